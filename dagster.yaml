@@ -1,0 +1,3 @@
+# Read by `dagster dev` in this checkout. `pincite ui` writes the same into each corpus.
+telemetry:
+  enabled: false

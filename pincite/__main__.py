@@ -1,0 +1,3 @@
+from pincite.cli.main import main
+
+main()

@@ -1,0 +1,77 @@
+"""The asset graph. Each asset calls one stage and reports its counts."""
+
+from collections.abc import Callable, Iterator
+
+import dagster as dg
+
+from pincite.pipelines.context import Build, Tally
+from pincite.pipelines.index.chunks import chunk_documents
+from pincite.pipelines.index.embeddings import embed_documents
+from pincite.pipelines.index.indexes import index_keywords, index_vectors
+from pincite.pipelines.intake import list_sources, store_blobs
+from pincite.pipelines.parse.extras import read_pixels
+from pincite.pipelines.parse.stage import parse_documents
+from pincite.pipelines.progress import console
+from pincite.pipelines.publish.candidate import assemble_candidate
+from pincite.pipelines.publish.checks import CHECKS, check_candidate
+from pincite.pipelines.publish.release import publish as publish_candidate
+from pincite.pipelines.screen.stage import screen_documents
+
+
+def _asset(
+    name: str, stage: Callable[[Build], Tally], after: list[dg.AssetsDefinition], description: str
+) -> dg.AssetsDefinition:
+    @dg.asset(name=name, deps=after, description=description, group_name="corpus")
+    def materialise(build: dg.ResourceParam[Build]) -> dg.MaterializeResult[None]:
+        tally = stage(build)
+        console.print(f"{name:<14}{tally.new:>7,} new {tally.reused:>7,} reused {tally.failed:>5,} failed")
+        return dg.MaterializeResult(metadata=tally._asdict())
+
+    return materialise
+
+
+sources = _asset("sources", list_sources, [], "The files that pincite.toml names.")
+blobs = _asset("blobs", store_blobs, [sources], "A copy of each document, named by its SHA-256.")
+parse = _asset("parse", parse_documents, [blobs], "Spans with their pages and line boxes, and metadata.")
+ocr = _asset("ocr", read_pixels, [parse], "Scanned pages, garbled fonts and figures, read from their pixels.")
+screen = _asset(
+    "screen", screen_documents, [ocr], "How much each text reads as addressed to a language model."
+)
+chunks = _asset("chunks", chunk_documents, [screen], "Passages that fit the encoder's window.")
+embeddings = _asset("embeddings", embed_documents, [chunks], "A vector for each chunk.")
+keyword_index = _asset("keyword_index", index_keywords, [chunks, embeddings], "The bm25s index.")
+vector_index = _asset("vector_index", index_vectors, [chunks, embeddings], "The LanceDB table.")
+candidate = _asset(
+    "candidate",
+    assemble_candidate,
+    [keyword_index, vector_index],
+    "The next snapshot: tables, indexes and manifest.",
+)
+publish = _asset("publish", publish_candidate, [candidate], "The snapshot that searches and SQL read.")
+
+ASSETS = [
+    sources,
+    blobs,
+    parse,
+    ocr,
+    screen,
+    chunks,
+    embeddings,
+    keyword_index,
+    vector_index,
+    candidate,
+    publish,
+]
+
+
+@dg.multi_asset_check(
+    specs=[
+        dg.AssetCheckSpec(name, asset=candidate, description=description, blocking=True)
+        for name, (description, _) in CHECKS.items()
+    ]
+)
+def candidate_checks(build: dg.ResourceParam[Build]) -> Iterator[dg.AssetCheckResult]:
+    for name, faults in check_candidate(build).items():
+        yield dg.AssetCheckResult(
+            check_name=name, asset_key=candidate.key, passed=not faults, metadata={"faults": faults}
+        )

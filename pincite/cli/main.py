@@ -1,0 +1,55 @@
+"""The command line's entry point."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from pincite import __version__
+from pincite.cli import building, deciding, reading
+from pincite.cli.options import CorpusOption
+from pincite.cli.output import note, say
+from pincite.errors import PinciteError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+for command in (
+    building.build,
+    building.add,
+    building.remove,
+    reading.status,
+    reading.search,
+    reading.show,
+    reading.sql,
+    deciding.review,
+    deciding.correct,
+    building.ui,
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def options(
+    corpus: CorpusOption = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Compile research papers into a corpus in which every passage points at its place on the page."""
+    if version:
+        say(f"pincite {__version__}")
+        raise typer.Exit
+    if corpus:
+        os.environ["PINCITE_CORPUS"] = str(corpus)
+
+
+def main() -> None:
+    try:
+        app(prog_name="pincite")
+    except PinciteError as error:
+        note(f"Error: {error}", "red")
+        sys.exit(1)
+    except OSError as error:  # a full disk, or a folder that may not be written
+        note(f"Error: {error}. Put that right and run the command again.", "red")
+        sys.exit(1)

@@ -1,0 +1,172 @@
+"""The commands that read a corpus."""
+
+import re
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+import pincite
+from pincite.cli.options import CorpusOption, JsonOption
+from pincite.cli.output import note, print_json, print_passage, print_rows, print_status, say, span_label
+from pincite.errors import PinciteError
+from pincite.schemas.inputs import QueryRecord
+from pincite.sources.jsonl import read_jsonl
+from pincite.text.anchors import parse_anchor
+
+if TYPE_CHECKING:
+    from pincite.query.corpus import Corpus
+
+
+def search(
+    query: Annotated[str | None, typer.Argument(help="Words or a question.")] = None,
+    k: Annotated[int, typer.Option("-k", min=1, help="How many hits.")] = 10,
+    mode: Annotated[
+        Literal["keyword", "dense", "hybrid"], typer.Option(help="How to rank.", case_sensitive=False)
+    ] = "hybrid",
+    paper: Annotated[
+        str | None, typer.Option(help="Only this paper: its id, citekey, DOI or arXiv id.")
+    ] = None,
+    year: Annotated[
+        str | None, typer.Option(help="Only these years: 2021, 2018-2022, 2020- or -2015.")
+    ] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="Only papers with this tag. Repeatable.")] = None,
+    queries: Annotated[
+        Path | None,
+        typer.Option(help="JSON Lines of {_id, text, paper?}. Prints a line of {_id, hits} for each."),
+    ] = None,
+    for_model: Annotated[
+        bool, typer.Option("--for-model", help="Put a marker in place of flagged text.")
+    ] = False,
+    as_json: JsonOption = False,
+    corpus: CorpusOption = None,
+) -> None:
+    """Find passages."""
+    if (query is None) == (queries is None):
+        raise PinciteError("Give either a query or --queries FILE.")
+    years = None if year is None else _years(year)
+    with pincite.open(corpus) as opened:
+        counts = opened.status()["counts"]
+        if mode != "keyword" and counts["vectors"] < counts["chunks"]:
+            note(
+                f"{counts['vectors']:,} of {counts['chunks']:,} passages are embedded; the rest are found by keyword only."
+            )
+        find = partial(opened.search, k=k, mode=mode, year=years, tags=tag or [], for_model=for_model)
+        if queries:
+            for number, record in _read_queries(queries):
+                try:
+                    hits = find(record.text, paper=record.paper or paper)
+                except PinciteError as error:
+                    raise PinciteError(f"{queries}, line {number}: {error}") from None
+                print_json({"_id": record.id, "hits": hits})
+            return
+        hits = find(query or "", paper=paper)
+    if as_json:
+        print_json(hits)
+        return
+    for rank, hit in enumerate(hits, 1):
+        print_passage(hit, f"{rank}. ")
+        say("")
+    if not hits:
+        note("Nothing matched. Try other words, or fewer filters.")
+
+
+def show(
+    name: Annotated[
+        str,
+        typer.Argument(metavar="ANCHOR|PAPER", help="An anchor, or a paper's id, citekey, DOI or arXiv id."),
+    ],
+    image: Annotated[
+        Path | None, typer.Option(help="Where to save an anchor's page image. Default: a temporary file.")
+    ] = None,
+    as_json: JsonOption = False,
+    corpus: CorpusOption = None,
+) -> None:
+    """Print the text that an anchor names and save its page image, or print a whole paper."""
+    with pincite.open(corpus) as opened:
+        if parse_anchor(name):
+            _show_passage(opened, name, image, as_json)
+        else:
+            _show_paper(opened, name, as_json)
+
+
+def sql(
+    query: Annotated[str, typer.Argument(help="One SELECT.")],
+    as_json: JsonOption = False,
+    corpus: CorpusOption = None,
+) -> None:
+    """Query the corpus's tables with DuckDB SQL."""
+    with pincite.open(corpus) as opened:
+        (print_json if as_json else print_rows)(opened.sql(query))
+
+
+def status(as_json: JsonOption = False, corpus: CorpusOption = None) -> None:
+    """Say what got in, what did not, and why."""
+    with pincite.open(corpus) as opened:
+        report = opened.status()
+    if as_json:
+        print_json(report)
+        return
+    print_status(report)
+    say(f"Snapshot {report['snapshot']} of {report['created']}, encoder {report['encoder']}")
+    say(f"Database: {report['database']}")
+
+
+def _show_passage(corpus: "Corpus", anchor: str, image: Path | None, as_json: bool) -> None:
+    passage = corpus.passage(anchor)
+    if png := corpus.page_image(anchor):
+        image = image or Path(tempfile.mkdtemp(prefix="pincite-")) / f"page-{passage['page']}.png"
+        image.write_bytes(png)
+    if as_json:
+        print_json({**passage, "image": image if png else None})
+        return
+    print_passage(passage)
+    say(f"Page image: {image}" if png else "This format has no pages to draw.")
+
+
+def _show_paper(corpus: "Corpus", name: str, as_json: bool) -> None:
+    paper, spans = corpus.paper(name), corpus.text(name)
+    if as_json:
+        print_json({**paper, "spans": spans})
+        return
+    say(paper["title"] or "Untitled", "bold")
+    facts = [
+        paper["citekey"],
+        ", ".join(paper["authors"] or []),
+        paper["year"],
+        paper["doi"],
+        paper["arxiv_id"],
+    ]
+    say(" · ".join(str(fact) for fact in facts if fact), "cyan")
+    for document in paper["documents"]:
+        say(f"{document['role']}: {document['origin']} ({document['reason'] or document['status']})", "dim")
+    for span in spans:
+        if span["kind"] != "title":
+            say("")
+            if label := span_label(span):
+                say(label, "yellow")
+            say(span["text"], "bold" if span["kind"] == "heading" else "")
+
+
+def _years(text: str) -> tuple[int | None, int | None]:
+    match = re.fullmatch(r"\s*(\d{4})?\s*(-|–|\.\.|:)?\s*(\d{4})?\s*", text)
+    if (
+        not match
+        or not (match[1] or match[3])
+        or (match[3] and (not match[2] or match[3] < (match[1] or "")))
+    ):
+        raise PinciteError(f"--year cannot be {text!r}. Write 2021, 2018-2022, 2020- or -2015.")
+    first, last = (int(year) if year else None for year in (match[1], match[3]))
+    return (first, last) if match[2] else (first, first)
+
+
+def _read_queries(path: Path) -> list[tuple[int, QueryRecord]]:
+    """All of them are checked before the first is run."""
+    records = []
+    for number, record in read_jsonl(path, QueryRecord):
+        if isinstance(record, str):
+            raise PinciteError(f"{path}, line {number}: {record}")
+        records.append((number, record))
+    return records

@@ -1,0 +1,1 @@
+"""Encoders and other models, and their compiled forms."""

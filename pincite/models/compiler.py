@@ -1,0 +1,111 @@
+"""Exports a sentence-transformers model to int8 ONNX: `python -m pincite.models.compiler MODEL FOLDER`."""
+
+import hashlib
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from sentence_transformers import SentenceTransformer
+
+from pincite.models.encoder import GRAPH_FILE, RECORD_FILE, TOKENIZER_FILE, Encoder
+from pincite.schemas.manifest import EncoderRecord
+
+_MIN_COSINE = 0.97
+_PROBES = [
+    "Creep",
+    "Does IL-6 rise after exercise?",
+    "We heated 40 Ti-6Al-4V coupons to 900 °C and measured their grain size after each cycle. " * 3,
+]
+# Families whose model cards ask for prefixes that their configuration files do not state.
+_PREFIXES = {
+    r"(^|[/-])e5-(small|base|large)(?!.*instruct)": ("query: ", "passage: "),
+    r"bge-(small|base|large)-en": ("Represent this sentence for searching relevant passages: ", ""),
+}
+
+
+class _OneText(torch.nn.Module):
+    """The whole model, pooling included, as a function of one unpadded text."""
+
+    def __init__(self, model: SentenceTransformer) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, input_ids: torch.Tensor) -> torch.Tensor:
+        features = {"input_ids": input_ids, "attention_mask": torch.ones_like(input_ids)}
+        embedding: torch.Tensor = self.model(features)["sentence_embedding"]
+        return embedding
+
+
+def compile_encoder(name: str, folder: Path) -> None:
+    model = SentenceTransformer(name, device="cpu", model_kwargs={"attn_implementation": "eager"}).float()
+    expected = model.encode(_PROBES, prompt="", normalize_embeddings=True)
+    record = EncoderRecord(
+        model=name,
+        revision=weights_digest(model),
+        dimensions=expected.shape[1],
+        window=model.max_seq_length,
+        **dict(zip(("query_prefix", "document_prefix"), _prefixes(name, model), strict=True)),
+    )
+    folder.mkdir()
+    (folder / RECORD_FILE).write_text(record.model_dump_json(), encoding="utf-8")
+    model.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
+
+    def agreement() -> float:
+        encoder = Encoder(folder, record)
+        return min(
+            float(np.dot(encoder.encode(text), row)) for text, row in zip(_PROBES, expected, strict=True)
+        )
+
+    exact = folder / "float32.onnx"
+    _export(model, exact)
+    # reduce_range keeps sums from overflowing on CPUs without VNNI.
+    quantize_dynamic(
+        exact,
+        folder / GRAPH_FILE,
+        ["MatMul"],
+        per_channel=True,
+        reduce_range=True,
+        weight_type=QuantType.QInt8,
+    )
+    if agreement() < _MIN_COSINE:  # some models do not survive int8: those run slower, not worse
+        exact.replace(folder / GRAPH_FILE)
+    exact.unlink(missing_ok=True)
+    if (cosine := agreement()) < _MIN_COSINE:
+        raise ValueError(f"its ONNX export disagrees with the original (cosine {cosine:.2f})")
+
+
+def weights_digest(model: torch.nn.Module) -> str:
+    sha256 = hashlib.sha256()
+    for _, weights in sorted(model.state_dict().items()):
+        sha256.update(weights.float().cpu().numpy().tobytes())
+    return sha256.hexdigest()[:16]
+
+
+def _export(model: SentenceTransformer, path: Path) -> None:
+    torch.onnx.export(
+        _OneText(model).eval(),
+        (model.tokenizer(_PROBES[1], return_tensors="pt")["input_ids"],),
+        path,
+        input_names=["input_ids"],
+        dynamic_axes={"input_ids": {1: "tokens"}},
+        opset_version=17,
+        dynamo=False,
+    )
+
+
+def _prefixes(name: str, model: SentenceTransformer) -> tuple[str, str]:
+    query = model.prompts.get("query") or ""
+    document = next(filter(None, map(model.prompts.get, ("document", "passage", "corpus"))), "")
+    known = (pair for family, pair in _PREFIXES.items() if re.search(family, name.lower()))
+    return (query, document) if query or document else next(known, ("", ""))
+
+
+if __name__ == "__main__":
+    try:
+        compile_encoder(sys.argv[1], Path(sys.argv[2]))
+    except Exception as error:  # the parent shows this line in place of a traceback
+        print(str(error).strip().partition("\n")[0])
+        sys.exit(1)

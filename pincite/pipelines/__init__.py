@@ -1,0 +1,1 @@
+"""The build's stages as plain functions, and their runner."""

@@ -1,0 +1,69 @@
+"""What every stage of one build shares. Stages pass data only through the corpus folder."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, NamedTuple
+
+from pincite.digest import digest
+from pincite.models.encoder import prepare_encoder
+from pincite.pipelines.workers import default_worker_count
+from pincite.schemas.manifest import EncoderRecord
+from pincite.schemas.settings import Settings
+from pincite.warehouse.cache import Record, StageCache
+from pincite.warehouse.folder import CorpusFolder
+
+
+@dataclass(frozen=True)
+class Stage(Generic[Record]):
+    name: str
+    version: int  # raise it whenever the stage's code would give another result
+    record_type: type[Record]
+    activity: str
+
+    def key(self, *inputs: object) -> str:
+        return digest(self.name, self.version, *inputs)
+
+
+class Tally(NamedTuple):
+    """How many of a stage's items were computed, were already there, or could not be done."""
+
+    new: int = 0
+    reused: int = 0
+    failed: int = 0
+
+    @staticmethod
+    def of_one_part(documents: int, written: bool) -> "Tally":
+        """For a stage that writes all its documents afresh, or none."""
+        return Tally(new=documents) if written else Tally(reused=documents)
+
+
+@dataclass
+class Build:
+    folder: CorpusFolder
+    settings: Settings
+    retry_failed: bool = False
+    # Called from a long stage. `interim` is true while it runs.
+    publish_so_far: Callable[["Build"], None] | None = None
+    interim: bool = False
+    caches: dict[str, StageCache[Any]] = field(default_factory=dict)
+
+    def cache(self, stage: Stage[Record]) -> StageCache[Record]:
+        if stage.name not in self.caches:
+            path = self.folder.cache / f"{stage.name}-v{stage.version}"
+            self.caches[stage.name] = StageCache(path, stage.record_type)
+        return self.caches[stage.name]
+
+    @cached_property
+    def encoder(self) -> tuple[Path, EncoderRecord]:
+        return prepare_encoder(self.settings.encoder)
+
+    @cached_property
+    def workers(self) -> int:
+        return self.settings.build.workers or default_worker_count()
+
+    @cached_property
+    def conditions(self) -> str:
+        """A failed document is tried again when any of this changes."""
+        return digest(self.settings.limits.model_dump(), self.folder.passwords())

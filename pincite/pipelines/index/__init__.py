@@ -1,0 +1,1 @@
+"""From spans to chunks, vectors and the two search indexes."""

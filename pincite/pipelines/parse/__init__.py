@@ -1,0 +1,1 @@
+"""From a document's bytes to spans, pages and metadata."""

@@ -1,0 +1,1 @@
+"""Reading PDFs and scans: glyphs, then words, lines, blocks and spans."""

@@ -1,0 +1,91 @@
+"""The snapshot that the cached work adds up to. Each part of the snapshot is written from this plan."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pincite import __version__
+from pincite.digest import digest
+from pincite.errors import PinciteError
+from pincite.pipelines.catalog import NOT_READ_YET, Catalog, take_catalog
+from pincite.pipelines.context import Build
+from pincite.pipelines.index.chunks import CHUNK, chunk_jobs
+from pincite.pipelines.index.embeddings import EMBED, embed_key
+from pincite.pipelines.intake import load_listing
+from pincite.pipelines.screen.stage import SCREEN
+from pincite.schemas.manifest import FORMAT
+from pincite.schemas.tables import DocumentRow
+from pincite.warehouse.snapshots import Snapshot
+
+
+class Placement(NamedTuple):
+    """Where one document's chunks go in the indexes."""
+
+    document_id: str
+    paper_id: str
+    chunk_key: str
+    embed_key: str
+    embedded: bool
+    first_chunk: int
+    chunks: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    catalog: Catalog
+    placements: list[Placement]
+    snapshot: Snapshot
+
+    @property
+    def chunks(self) -> int:
+        return sum(placement.chunks for placement in self.placements)
+
+    @property
+    def vectors(self) -> int:
+        return sum(placement.chunks for placement in self.placements if placement.embedded)
+
+
+def make_plan(build: Build) -> Plan:
+    catalog = take_catalog(build)
+    jobs = chunk_jobs(build, catalog)
+    chunked, embedded = build.cache(CHUNK), build.cache(EMBED)
+    unread = any(row["reason"] == NOT_READ_YET for row in catalog.documents.values())
+    if (unread and not build.interim) or any(job.key not in chunked.receipts for job in jobs.values()):
+        raise PinciteError(
+            "Some documents are not read, screened or chunked yet. Materialise the assets before this one."
+        )
+
+    counts = dict(chunked.results(filter(chunked.succeeded, (job.key for job in jobs.values())), "count"))
+    placements, first_chunk = [], 0
+    for document_id, job in jobs.items():
+        row = catalog.documents[document_id]
+        if job.key not in counts:
+            _mark_partial(row, f"not searchable: {chunked.receipts[job.key].reason}")
+            continue
+        key, count = embed_key(build, job.key), counts[job.key]["count"]
+        if key in embedded.receipts and not embedded.succeeded(key):
+            _mark_partial(row, f"searchable by keyword only: {embedded.receipts[key].reason}")
+        placements.append(
+            Placement(
+                document_id, str(row["paper_id"]), job.key, key, embedded.succeeded(key), first_chunk, count
+            )
+        )
+        first_chunk += count
+
+    # Named by its content, so a build that changes nothing finds its snapshot already there.
+    name = digest(
+        FORMAT,
+        __version__,
+        build.encoder[1].model_dump(),
+        [paper.row for paper in catalog.papers],
+        catalog.documents,
+        catalog.readings,
+        catalog.findings,
+        SCREEN.version,
+        placements,
+        load_listing(build).skipped,
+    )
+    return Plan(catalog, placements, Snapshot(build.folder.snapshots / name[:16]))
+
+
+def _mark_partial(row: DocumentRow, reason: str) -> None:
+    row["status"], row["reason"] = "partial", "; ".join(filter(None, [row["reason"], reason]))

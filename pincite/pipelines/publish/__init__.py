@@ -1,0 +1,1 @@
+"""Assembling, checking and publishing a snapshot."""

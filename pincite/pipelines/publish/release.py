@@ -1,0 +1,67 @@
+"""Making a checked candidate the current snapshot, and cleaning up after it."""
+
+from dataclasses import replace
+
+from pincite.errors import PinciteError
+from pincite.pipelines.context import Build, Tally
+from pincite.pipelines.index.chunks import chunk_documents
+from pincite.pipelines.index.indexes import index_keywords, index_vectors
+from pincite.pipelines.parse.stage import parse_key, read_again, wanted_extras
+from pincite.pipelines.plan import Plan, make_plan
+from pincite.pipelines.progress import console
+from pincite.pipelines.publish.candidate import assemble_candidate
+from pincite.pipelines.publish.checks import check_candidate, failed_checks
+from pincite.pipelines.screen.stage import screen_documents, screen_key, second_look_key
+from pincite.sources.inventory import load_inventory
+from pincite.warehouse import cleanup, snapshots
+
+
+def publish(build: Build) -> Tally:
+    plan = make_plan(build)
+    # Dagster lets an asset run alone past a failed check upstream, so the verdict is read here.
+    if failed := failed_checks(plan.snapshot):
+        raise PinciteError(
+            f"The new snapshot has not passed its checks ({', '.join(failed)}), so it was not published. "
+            "Run `pincite build`; if that fails too, delete the corpus's cache folder and build again."
+        )
+    is_new = snapshots.current(build.folder) != plan.snapshot
+    snapshots.make_current(build.folder, plan.snapshot)
+    cleanup.delete_old_snapshots(build.folder)
+    if not build.interim:
+        days = build.settings.build.keep_unused_days
+        cleanup.delete_unused(build.folder, build.caches, _in_use(build, plan), days)
+    failures = plan.snapshot.manifest().counts["failed"]
+    return Tally.of_one_part(len(plan.catalog.documents) - failures, is_new)._replace(failed=failures)
+
+
+def publish_so_far(build: Build) -> None:
+    """Publish from the middle of a long stage, unless that would take something away from readers."""
+    interim = replace(build, interim=True, retry_failed=False, publish_so_far=None)
+    for step in (read_again, screen_documents, chunk_documents):
+        step(interim)
+    plan = make_plan(interim)
+    current = snapshots.current(build.folder)
+    counts = current.manifest().counts if current else {"chunks": 1, "vectors": 0}
+    if plan.chunks < counts["chunks"] or plan.vectors < counts["vectors"] or plan.snapshot == current:
+        return
+    for step in (index_keywords, index_vectors, assemble_candidate, check_candidate, publish):
+        step(interim)
+    console.print(
+        f"Searchable so far: {len(plan.catalog.papers):,} papers, {plan.vectors / plan.chunks:.0%} embedded."
+    )
+
+
+def _in_use(build: Build, plan: Plan) -> set[str]:
+    entries = load_inventory(build.folder)
+    return {
+        *(entry.document_id for entry in entries),
+        *(parse_key(build, entry) for entry in entries),
+        *(key for extras in wanted_extras(build) for key in (*extras.pages, *extras.figures)),
+        *(key for reading in plan.catalog.readings.values() for key in (reading, screen_key(build, reading))),
+        *(
+            second_look_key(build, finding.mark) or ""
+            for found in plan.catalog.findings.values()
+            for finding in found
+        ),
+        *(key for placement in plan.placements for key in (placement.chunk_key, placement.embed_key)),
+    }

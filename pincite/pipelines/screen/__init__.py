@@ -1,0 +1,1 @@
+"""Finding text that is addressed to a language model."""

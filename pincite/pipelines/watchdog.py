@@ -1,0 +1,56 @@
+"""Inside a worker: ending the process when its task stalls or its parent dies."""
+
+import faulthandler
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from pincite.errors import DocumentError, PinciteError
+
+Result = TypeVar("Result")
+
+STALLED_EXIT_CODE = 1  # faulthandler's
+
+_allowed_seconds: float | None = None
+
+
+def start_worker() -> None:
+    # There is a worker for each core, so each keeps to one thread.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a Python handler would wait for native code to return
+    # Libraries print; what matters comes back as a result.
+    silence = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(silence, 1)
+    os.dup2(silence, 2)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def run_watched(call: Callable[[], Result], seconds: float) -> Result:
+    global _allowed_seconds
+    _allowed_seconds = seconds
+    progress_made()
+    try:
+        return call()
+    except (DocumentError, PinciteError):
+        raise
+    except Exception as error:  # a library's own exception types may not survive the trip to the parent
+        raise DocumentError(f"it could not be read ({type(error).__name__}: {str(error)[:200]})") from None
+    finally:
+        _allowed_seconds = None
+        faulthandler.cancel_dump_traceback_later()
+
+
+def progress_made() -> None:
+    """Restart the clock. Long tasks call this at each page, so one time limit suits every length."""
+    if _allowed_seconds:
+        # This timer needs no interpreter lock, so it also ends a hang in native code.
+        faulthandler.dump_traceback_later(_allowed_seconds, exit=True, file=2)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)

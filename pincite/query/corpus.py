@@ -1,0 +1,168 @@
+"""`Corpus`: every read that pincite offers, on one snapshot."""
+
+from collections.abc import Sequence
+from typing import Self, TypedDict, get_args
+
+import duckdb
+
+from pincite.errors import PinciteError
+from pincite.query.read import Paper, Passage, find_paper, read_passages, resolve_anchor, with_markers
+from pincite.query.search import Mode, Searcher
+from pincite.query.sql import Row, fetch, run_select
+from pincite.schemas.tables import DocumentRow
+from pincite.text.anchors import Anchor
+from pincite.text.clean import storable
+from pincite.warehouse import snapshots
+from pincite.warehouse.folder import CorpusFolder
+
+MAX_QUERY_CHARACTERS = 10_000
+
+
+class Hit(Passage):
+    score: float
+
+
+class Status(TypedDict):
+    snapshot: str
+    database: str
+    created: str
+    encoder: str
+    counts: dict[str, int]
+    skipped: dict[str, int]
+    problems: list[DocumentRow]
+
+
+class Corpus:
+    """Stays on the snapshot that was current when it was opened, whatever builds do meanwhile."""
+
+    def __init__(self, folder: CorpusFolder) -> None:
+        settings = folder.settings()
+        self._folder = folder
+        self._snapshot, self._db = _open_current(folder)
+        self._manifest = self._snapshot.manifest()
+        self._searcher = Searcher(self._snapshot, self._manifest, self._db, settings.encoder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def search(
+        self,
+        query: str,
+        k: int = 10,
+        mode: Mode = "hybrid",
+        *,
+        paper: str | None = None,
+        year: int | tuple[int | None, int | None] | None = None,
+        tags: Sequence[str] = (),
+        for_model: bool = False,
+    ) -> list[Hit]:
+        """The best passages.
+
+        `year` is one year or an inclusive range, and a paper must have all the `tags`.
+        `for_model` puts a marker in place of text that seems addressed to a language model.
+        """
+        if mode not in get_args(Mode):
+            raise PinciteError(f"The mode must be one of: {', '.join(get_args(Mode))}.")
+        if k < 1:
+            raise PinciteError("Ask for at least one hit.")
+        if not query.strip() or len(query) > MAX_QUERY_CHARACTERS:
+            raise PinciteError(f"Give a query of 1 to {MAX_QUERY_CHARACTERS:,} characters.")
+        ranked = self._searcher.rank(storable(query), k, mode, self._papers_within(paper, year, tags))
+        if not ranked:
+            return []
+        ids = ", ".join(str(chunk_id) for chunk_id, _ in ranked)
+        rows = fetch(
+            self._db, f"SELECT chunk_id, span_id, char_start, char_end FROM chunks WHERE chunk_id IN ({ids})"
+        )
+        anchors = {
+            row["chunk_id"]: Anchor(row["span_id"], row["char_start"], row["char_end"]) for row in rows
+        }
+        passages = read_passages(self._db, [anchors[chunk_id] for chunk_id, _ in ranked])
+        if for_model:
+            passages = [with_markers(self._db, passage) for passage in passages]
+        return [Hit(**passage, score=score) for passage, (_, score) in zip(passages, ranked, strict=True)]
+
+    def passage(self, anchor: str, *, for_model: bool = False) -> Passage:
+        """The text that an anchor names. A stale anchor is an error, never other text."""
+        passage = resolve_anchor(self._db, anchor)
+        return with_markers(self._db, passage) if for_model else passage
+
+    def paper(self, name: str) -> Paper:
+        """A paper and its documents, by id, citekey, DOI, arXiv id or path."""
+        return find_paper(self._db, storable(name))
+
+    def text(self, name: str) -> list[Row]:
+        """The spans of a paper's main document, in reading order."""
+        document_id = self.paper(name)["documents"][0]["document_id"]
+        query = "SELECT * EXCLUDE lines FROM spans WHERE document_id = ? ORDER BY ordinal"
+        return fetch(self._db, query, document_id)
+
+    def page_image(self, anchor: str) -> bytes | None:
+        """A PNG of the pages that an anchor stands on, its lines highlighted. None without pages."""
+        from pincite.query.pages import highlighted_pages
+
+        passage = self.passage(anchor)
+        blob = self._folder.blob(passage["document_id"])
+        return (
+            highlighted_pages(blob, self._folder.passwords(), passage["lines"]) if passage["lines"] else None
+        )
+
+    def sql(self, query: str) -> list[Row]:
+        """Run one SELECT."""
+        return run_select(self._db, storable(query))
+
+    def status(self) -> Status:
+        """What got in, what did not, and why."""
+        return Status(
+            snapshot=self._manifest.snapshot,
+            database=str(self._snapshot.database),
+            created=self._manifest.created,
+            encoder=self._manifest.encoder.model,
+            counts=self._manifest.counts,
+            skipped=self._manifest.skipped,
+            problems=fetch(
+                self._db, "SELECT * FROM documents WHERE status <> 'indexed' ORDER BY status, origin"
+            ),
+        )
+
+    def _papers_within(
+        self, paper: str | None, year: int | tuple[int | None, int | None] | None, tags: Sequence[str]
+    ) -> list[str] | None:
+        if paper is None and year is None and not tags:
+            return None
+        first, last = year if isinstance(year, tuple) else (year, year)
+        rows = fetch(
+            self._db,
+            """SELECT paper_id FROM papers
+               WHERE ($1::TEXT IS NULL OR paper_id = $1)
+                 AND ($2::INT IS NULL OR year >= $2) AND ($3::INT IS NULL OR year <= $3)
+                 AND list_has_all([lower(tag) FOR tag IN tags], [lower(tag) FOR tag IN $4::TEXT[]])""",
+            None if paper is None else self.paper(paper)["paper_id"],
+            first,
+            last,
+            [tags] if isinstance(tags, str) else list(tags),
+        )
+        return [row["paper_id"] for row in rows]
+
+
+def _open_current(folder: CorpusFolder) -> tuple[snapshots.Snapshot, duckdb.DuckDBPyConnection]:
+    while snapshot := snapshots.current(folder):
+        try:
+            db = snapshot.connect()
+        except duckdb.Error as error:
+            if snapshot == snapshots.current(folder):
+                raise PinciteError(
+                    f"Cannot open {snapshot.database}: {error}\n`pincite build` repairs it."
+                ) from None
+            continue
+        # If a build published meanwhile, it may be deleting the snapshot that was just opened.
+        if snapshot == snapshots.current(folder):
+            return snapshot, db
+        db.close()
+    raise PinciteError(f"The corpus at {folder.root} has not been built yet. Run `pincite build`.")

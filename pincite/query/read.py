@@ -1,0 +1,130 @@
+"""Looking up papers, and the text that anchors name."""
+
+from pathlib import Path
+from typing import TypedDict
+
+import duckdb
+
+from pincite.errors import PinciteError
+from pincite.query.sql import fetch
+from pincite.schemas.records import Line, SpanKind
+from pincite.schemas.tables import MARKER, DocumentRow, PaperRow
+from pincite.text.anchors import Anchor, parse_anchor
+from pincite.text.identifiers import find_arxiv_id, find_dois
+
+
+class Passage(TypedDict):
+    paper_id: str
+    citekey: str
+    title: str | None
+    document_id: str
+    page: int | None
+    page_label: str | None
+    section: str | None
+    kind: SpanKind
+    flagged: bool
+    anchor: str
+    text: str
+    lines: list[Line]
+
+
+class Paper(PaperRow):
+    documents: list[DocumentRow]
+
+
+def find_paper(db: duckdb.DuckDBPyConnection, name: str) -> Paper:
+    """By id, citekey, DOI, arXiv id or the path of one of its files."""
+    name = name.strip()
+    matches = fetch(
+        db,
+        """SELECT * FROM papers
+           WHERE paper_id = lower($1) OR lower(citekey) = lower($1) OR doi = $2 OR arxiv_id = $3
+              OR paper_id IN (SELECT paper_id FROM documents WHERE origin = $4 OR list_contains(copies, $4))""",
+        name,
+        next(iter(find_dois(name)), None),
+        find_arxiv_id(name),
+        str(Path(name).resolve()),
+    )
+    matches = [match for match in matches if match["citekey"] == name] or matches
+    if not matches:
+        raise PinciteError(
+            f"No paper is named {name!r}. List them with: pincite sql 'SELECT citekey, title FROM papers'"
+        )
+    if len(matches) > 1:
+        raise PinciteError(
+            f"{name!r} names several papers. Choose one of: {', '.join(match['citekey'] for match in matches)}"
+        )
+    paper: Paper = matches[0]
+    paper["documents"] = fetch(
+        db, "SELECT * FROM documents WHERE paper_id = ? ORDER BY role, origin", paper["paper_id"]
+    )
+    return paper
+
+
+def resolve_anchor(db: duckdb.DuckDBPyConnection, text: str) -> Passage:
+    if not (anchor := parse_anchor(text)):
+        raise PinciteError(f"{text!r} is not an anchor. Copy one from the results of `pincite search`.")
+    return read_passages(db, [anchor])[0]
+
+
+def with_markers(db: duckdb.DuckDBPyConnection, passage: Passage) -> Passage:
+    """The passage as a language model may be given it."""
+    (safe,) = fetch(
+        db,
+        "SELECT section, (SELECT flagged FROM papers WHERE paper_id = ?) AS title_flagged FROM spans_for_models WHERE span_id = ?",
+        passage["paper_id"],
+        passage["anchor"].partition(":")[0],
+    )
+    return {
+        **passage,
+        "text": MARKER if passage["flagged"] else passage["text"],
+        "title": MARKER if safe["title_flagged"] else passage["title"],
+        "section": safe["section"],
+    }
+
+
+def read_passages(db: duckdb.DuckDBPyConnection, anchors: list[Anchor]) -> list[Passage]:
+    if not anchors:
+        return []
+    rows = fetch(
+        db,
+        f"""SELECT span_id, paper_id, citekey, title, document_id, section, kind, s.flagged, text, lines,
+                   (SELECT map(list(page), list(label)) FROM pages
+                    WHERE document_id = s.document_id AND page IN [line.page FOR line IN s.lines]) AS labels
+            FROM (SELECT * FROM spans WHERE span_id IN ({", ".join("?" * len(anchors))})) s
+            JOIN documents USING (document_id) JOIN papers USING (paper_id)""",
+        *(anchor.span_id for anchor in anchors),
+    )
+    spans = {row["span_id"]: row for row in rows}
+    passages = []
+    for anchor in anchors:
+        if not (span := spans.get(anchor.span_id)):
+            raise PinciteError(
+                f"The anchor {anchor} is stale: its text has changed or left the corpus. Search for it again."
+            )
+        end = len(span["text"]) if anchor.end is None else anchor.end
+        if not anchor.start < end <= len(span["text"]):
+            raise PinciteError(
+                f"The anchor {anchor} lies outside its span of {len(span['text'])} characters. Copy it again."
+            )
+        lines = [
+            line for line in span["lines"] if line["char_start"] < end and line["char_end"] > anchor.start
+        ]
+        page = lines[0]["page"] if lines else None
+        passages.append(
+            Passage(
+                paper_id=span["paper_id"],
+                citekey=span["citekey"],
+                title=span["title"],
+                document_id=span["document_id"],
+                page=page,
+                page_label=(span["labels"] or {}).get(page),
+                section=span["section"],
+                kind=span["kind"],
+                flagged=span["flagged"],
+                anchor=str(anchor._replace(end=end)),
+                text=span["text"][anchor.start : end],
+                lines=lines,
+            )
+        )
+    return passages

@@ -1,0 +1,1 @@
+"""Tables, stage records and settings, each declared once."""

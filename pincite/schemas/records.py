@@ -1,0 +1,140 @@
+"""What each stage returns for one piece of work, and the stage cache stores."""
+
+from typing import Literal, TypedDict
+
+SpanKind = Literal[
+    "title", "heading", "abstract", "paragraph", "caption", "table", "formula",
+    "footnote", "reference", "figure", "transcription",
+]  # fmt: skip
+PageMethod = Literal[
+    "text", "layout", "ocr-layer", "ocr", "text+ocr", "docling", "blank", "picture", "unread"
+]
+
+Technique = Literal[
+    "background-colour", "transparent", "too-small", "invisible-mode", "off-page", "covered-or-clipped",
+    "hidden-layer", "behind-text", "actual-text", "ocr-layer", "invisible-characters", "hidden-markup", "metadata",
+]  # fmt: skip
+
+SECTION_SEPARATOR = " > "
+
+
+class Line(TypedDict):
+    """Where a run of a span's characters stands: points from the top left of the page as displayed."""
+
+    char_start: int
+    char_end: int
+    page: int
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+
+class Span(TypedDict):
+    kind: SpanKind
+    section: str | None
+    text: str
+    lines: list[Line]
+
+
+class Page(TypedDict):
+    page: int
+    label: str | None
+    method: PageMethod
+
+
+class Metadata(TypedDict):
+    title: str | None
+    authors: list[str] | None
+    year: int | None
+    doi: str | None
+    arxiv_id: str | None
+    pmid: str | None
+    supplement: bool
+
+
+class Unseen(TypedDict):
+    """Text in the file that a reader cannot see. It is scored and may be reviewed, but never published."""
+
+    technique: Technique
+    text: str
+    page: int | None
+    box: list[float] | None
+
+
+class Region(TypedDict):
+    page: int
+    box: list[float]
+
+
+class Parsed(TypedDict):
+    metadata: Metadata
+    pages: list[Page]
+    spans: list[Span]
+    unseen: list[Unseen]
+    sketch: list[int]
+    wants_ocr: list[int]  # page numbers
+    figures: list[Region]
+
+
+class OcrWord(TypedDict):
+    text: str
+    x0: float
+    x1: float
+    baseline: float
+    size: float
+    turn: int
+
+
+class Recognised(TypedDict):
+    """What OCR found on one page."""
+
+    words: list[OcrWord]
+    legible: bool
+    trusted: list[str]  # the doubted fonts, or OCR layer, that proved to match the ink
+
+
+class Transcribed(TypedDict):
+    text: str
+
+
+class Mark(TypedDict):
+    """An unseen run, or a visible span or metadata field that may be addressed to a model."""
+
+    technique: Literal[Technique, "visible"]
+    index: int | None  # in `unseen` or in `spans`; None for metadata
+    page: int | None
+    score: float
+    text: str
+    repeats: bool  # the same words are visible elsewhere in the document
+
+
+class Screened(TypedDict):
+    scores: list[float]  # one for each span
+    marks: list[Mark]
+
+
+class Judged(TypedDict):
+    score: float
+
+
+class Chunk(TypedDict):
+    ordinal: int
+    char_start: int
+    char_end: int
+    context: str
+    text: str
+    tokens: list[str]
+
+
+class Chunked(TypedDict):
+    chunks: list[Chunk]
+    count: int
+
+
+class Embedded(TypedDict):
+    vectors: bytes  # float32, a row for each chunk
+
+
+def unknown_metadata() -> Metadata:
+    return Metadata(title=None, authors=None, year=None, doi=None, arxiv_id=None, pmid=None, supplement=False)

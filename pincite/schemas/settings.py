@@ -1,0 +1,135 @@
+"""The settings in pincite.toml. docs/settings.md is generated from these declarations."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, HttpUrl, ValidationError, model_validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+FORMAT = 1
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Source(Section):
+    path: str = Field(min_length=1)
+    tags: list[str] = []
+
+
+class EncoderSettings(Section):
+    model: str = Field(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        description="Any sentence-transformers model, by name or as the absolute path of a folder.",
+    )
+    query_prefix: str | None = Field(None, description="Put before each query. Unset: the model's own.")
+    document_prefix: str | None = Field(None, description="Put before each chunk. Unset: the model's own.")
+    chunk_tokens: int = Field(
+        256, ge=32, description="Tokens in a chunk at most. The model's window applies if it is smaller."
+    )
+    device: Literal["auto", "cpu", "cuda", "mps"] = Field(
+        "auto", description="Where chunks are embedded. `auto` takes a GPU if there is one."
+    )
+
+
+class ParseSettings(Section):
+    engine: Literal["pincite", "docling", "docling-native"] = Field(
+        "pincite", description="What works out a PDF's layout. The other two need the `docling` extra."
+    )
+    ocr_figures: bool = Field(False, description="Also read the labels inside raster figures, by OCR.")
+
+
+class Endpoint(Section):
+    """A model behind an OpenAI-compatible API. Nothing is sent anywhere unless `url` is set."""
+
+    url: HttpUrl | None = Field(None, description="The API's base, such as `http://127.0.0.1:11434/v1`.")
+    model: str = Field("", description="The model's name there.")
+    key_variable: str | None = Field(None, description="The environment variable that holds the API key.")
+    seconds: float = Field(100, gt=0, description="How long to wait for a reply.")
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if bool(self.url) != bool(self.model):
+            raise ValueError("give both url and model")
+        return self
+
+
+class ScreenSettings(Section):
+    hold_at: float = Field(0.5, ge=0.25, le=1, description="Unseen text with this score holds its document.")
+    flag_at: float = Field(0.5, ge=0.25, le=1, description="A visible span with this score is flagged.")
+    classifier: str | None = Field(
+        None, description="A text classifier, by name or folder, for a second look at uncertain text."
+    )
+    classifier_label: str = Field("INJECTION", description="The classifier's label for an instruction.")
+    chat: Endpoint = Endpoint()
+
+    @model_validator(mode="after")
+    def _has_one_judge(self) -> Self:
+        if self.classifier and self.chat.url:
+            raise ValueError("give a classifier or a chat endpoint, not both")
+        return self
+
+
+class Limits(Section):
+    file_mb: float = Field(1000, gt=0, description="A larger file is refused unread.")
+    pages: int = Field(5000, gt=0, description="A document with more pages is refused unread.")
+    seconds: float = Field(
+        120,
+        gt=0,
+        description="A document fails when one page, or one other step of work on it, takes longer.",
+    )
+    memory_mb: int = Field(2000, gt=0, description="A worker that grows past this while reading is stopped.")
+
+
+class BuildSettings(Section):
+    workers: int | None = Field(None, gt=0, description="Unset: one for each core, as far as memory allows.")
+    publish_every: float = Field(
+        60,
+        ge=0,
+        description="A stage with more seconds than this to go publishes what it has, again after as many "
+        "seconds, and then at doubling gaps.",
+    )
+    keep_unused_days: float = Field(30, ge=0, description="How long unused blobs and cached work stay.")
+
+
+def _path_alone(source: Any) -> Any:
+    return {"path": source} if isinstance(source, str) else source
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="PINCITE_", env_nested_delimiter="__", frozen=True)
+
+    format: int = Field(FORMAT, description="The version of the corpus folder's layout.")
+    sources: list[Annotated[Source, BeforeValidator(_path_alone)]] = Field(
+        [], description="Each is a path, or `{path, tags}`. A relative path starts at the corpus folder."
+    )
+    exclude: list[str] = Field([], description="Files, folders and records within the sources to leave out.")
+    encoder: EncoderSettings = EncoderSettings()
+    parse: ParseSettings = ParseSettings()
+    vision: Endpoint = Endpoint()
+    screen: ScreenSettings = ScreenSettings()
+    limits: Limits = Limits()
+    build: BuildSettings = BuildSettings()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        """The environment overrides the file, whose values arrive as arguments."""
+        return env_settings, init_settings
+
+
+def describe(error: ValidationError) -> str:
+    """Pydantic's complaints on one line, without the values, which may be private."""
+    problems = [
+        (".".join(map(str, problem["loc"])), problem["type"], problem["msg"]) for problem in error.errors()
+    ]
+    return "; ".join(
+        f"{place} is not a known name" if kind == "extra_forbidden" else f"{place}: {message}".lstrip(": ")
+        for place, kind, message in problems
+    )

@@ -1,0 +1,1 @@
+"""Which papers are wanted, and getting their bytes."""

@@ -1,0 +1,1 @@
+"""What a corpus folder stores: blobs, cached work and snapshots."""

@@ -1,0 +1,138 @@
+"""A corpus folder: where things are in it, and its settings file."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import tomlkit
+from filelock import FileLock
+from pydantic import ValidationError
+from pydantic_settings import SettingsError
+from tomlkit.exceptions import TOMLKitError
+
+from pincite.errors import PinciteError
+from pincite.files import committing, write_text
+from pincite.schemas.settings import FORMAT, Settings, describe
+
+SETTINGS_FILE = "pincite.toml"
+
+
+@dataclass(frozen=True)
+class CorpusFolder:
+    root: Path
+
+    @classmethod
+    def locate(cls, path: str | os.PathLike[str] | None = None) -> Self:
+        return cls(Path(path or os.environ.get("PINCITE_CORPUS") or "corpus").expanduser().resolve())
+
+    @property
+    def settings_file(self) -> Path:
+        return self.root / SETTINGS_FILE
+
+    @property
+    def blobs(self) -> Path:
+        return self.root / "blobs"
+
+    @property
+    def cache(self) -> Path:
+        return self.root / "cache"
+
+    @property
+    def snapshots(self) -> Path:
+        return self.root / "snapshots"
+
+    @property
+    def state(self) -> Path:
+        return self.root / "state"
+
+    @property
+    def dagster_home(self) -> Path:
+        return self.root / "dagster"
+
+    @property
+    def built(self) -> list[Path]:
+        """The folders that pincite owns and cleans up."""
+        return [self.blobs, self.cache, self.snapshots, self.state, self.dagster_home]
+
+    def blob(self, document_id: str) -> Path:
+        return self.blobs / document_id[:2] / document_id
+
+    def resolve(self, path: str) -> Path:
+        """A path from the settings, made absolute."""
+        return (self.root / Path(path).expanduser()).resolve()
+
+    def create(self) -> None:
+        if self.settings_file.exists():
+            return
+        if taken := next((folder for folder in self.built if folder.exists()), None):
+            raise PinciteError(
+                f"{self.root} has a folder named {taken.name} but no {SETTINGS_FILE}, so it may hold your own "
+                f"files. Choose another folder with --corpus, or restore its {SETTINGS_FILE}."
+            )
+        write_text(self.settings_file, f"format = {FORMAT}\nsources = []\nexclude = []\n")
+
+    def require(self) -> None:
+        if not self.settings_file.is_file():
+            raise PinciteError(
+                f"There is no corpus at {self.root}. Make one with `pincite build FOLDER`, or pass --corpus."
+            )
+
+    def settings(self) -> Settings:
+        self.require()
+        values = read_toml(self.settings_file).unwrap()
+        if values.get("format", FORMAT) != FORMAT:
+            raise PinciteError(
+                f"{self.settings_file} has format {values['format']}, and this pincite reads format {FORMAT}. "
+                "Upgrade pincite."
+            )
+        try:
+            return Settings(**values)
+        except ValidationError as error:
+            raise PinciteError(
+                f"Fix {self.settings_file} or the PINCITE_ variables: {describe(error)}"
+            ) from None
+        except SettingsError as error:
+            raise PinciteError(f"Fix the PINCITE_ variables: {error}") from None
+
+    def passwords(self) -> tuple[str, ...]:
+        """To try on encrypted files. They are kept apart from the settings, which people share."""
+        path = self.root / "passwords.txt"
+        return tuple(path.read_text(encoding="utf-8-sig").splitlines()) if path.exists() else ()
+
+    def add_password(self, password: str) -> None:
+        if password not in self.passwords():
+            with committing(self.root / "passwords.txt") as scratch:
+                scratch.touch(0o600)
+                scratch.write_text(
+                    "".join(f"{line}\n" for line in (*self.passwords(), password)), encoding="utf-8"
+                )
+
+    def prepare_dagster_home(self) -> Path:
+        """Dagster reports usage unless the dagster.yaml in its home says otherwise."""
+        config = self.dagster_home / "dagster.yaml"
+        if not config.exists():
+            write_text(config, "telemetry:\n  enabled: false\n")
+        return self.dagster_home
+
+    def locked(self, purpose: str) -> FileLock:
+        return FileLock(self.state / f"{purpose}.lock")
+
+    @contextmanager
+    def editing(self, path: Path) -> Iterator[tomlkit.TOMLDocument]:
+        """Change one of the user's TOML files, keeping their comments and layout."""
+        with self.locked("edit"):
+            document = read_toml(path) if path.exists() else tomlkit.document()
+            yield document
+            write_text(path, document.as_string())
+
+
+def read_toml(path: Path) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise PinciteError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except TOMLKitError as error:
+        raise PinciteError(f"Fix {path}, which is not valid TOML: {error}") from None
