@@ -13,9 +13,12 @@ from pincite.models.runtime import one_thread_session
 
 Pixels = NDArray[np.uint8]
 
-_INPUT_HEIGHT = 48
-# Cost grows with a line's width. Most print reads as well a fifth smaller; what does not is read again.
-_QUICK_HEIGHT = 38
+# The model was trained on strips 48 pixels high, a third of which is margin. Strips of 32 with less margin
+# read as well at 0.6 of the cost. What they leave in doubt is read again at full size.
+_FULL, _QUICK = 48, 32
+_QUICK_SCALE = 40
+_QUICK_STRETCH = 1.08  # narrow letters each need a step of their own
+_ROWS_PER_FEATURE = 16
 _SURE = 0.9
 _PIXELS_PER_STEP = 8
 _MAX_WIDTH = 4000
@@ -39,29 +42,30 @@ def find_lines(image: Pixels, zoom: float) -> NDArray[np.float32]:
 
 
 def read_line(image: Pixels, *, careful: bool = False) -> ReadLine:
-    line, least_sure = _read(image, _INPUT_HEIGHT if careful else _QUICK_HEIGHT)
+    line, least_sure = _read(image, _FULL if careful else _QUICK)
     if careful or (line.confidence >= _SURE and least_sure >= 0.5):
         return line
-    return max(line, _read(image, _INPUT_HEIGHT)[0], key=lambda found: found.confidence)
+    return max(line, _read(image, _FULL)[0], key=lambda found: found.confidence)
 
 
 def can_read(text: str) -> bool:
     """The model knows Latin, Greek, Chinese and Japanese letters, but not Cyrillic, Korean or Arabic."""
     letters = [character for character in text if character.isalpha()]
-    known = set(_recogniser()[1])
+    known = set(_recogniser(_QUICK)[1])
     return sum(letter in known for letter in letters) >= 0.8 * len(letters)
 
 
 def _read(image: Pixels, height: int) -> tuple[ReadLine, float]:
-    session, alphabet = _recogniser()
-    width = min(_MAX_WIDTH, max(_PIXELS_PER_STEP * 2, round(height * image.shape[1] / image.shape[0])))
-    scaled = cv2.resize(
-        image, (width, height), interpolation=cv2.INTER_CUBIC if height > image.shape[0] else cv2.INTER_AREA
+    session, alphabet = _recogniser(height)
+    scale, stretch = (_FULL, 1.0) if height == _FULL else (_QUICK_SCALE, _QUICK_STRETCH)
+    width = min(
+        _MAX_WIDTH, max(_PIXELS_PER_STEP * 2, round(stretch * scale * image.shape[1] / image.shape[0]))
     )
-    margin = (_INPUT_HEIGHT - height) // 2
-    paper = np.median(scaled[[0, -1], ::4], axis=(0, 1)).tolist()
-    padded = cv2.copyMakeBorder(scaled, margin, margin, 0, 0, cv2.BORDER_CONSTANT, value=paper)
-    chances = session.run(None, {"x": padded.transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1})[0][0]
+    scaled = cv2.resize(
+        image, (width, scale), interpolation=cv2.INTER_CUBIC if scale > image.shape[0] else cv2.INTER_AREA
+    )
+    strip = scaled[(scale - height) // 2 :][:height]
+    chances = session.run(None, {"x": strip.transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1})[0][0]
 
     # The model gives a character, or a blank, for each step along the line; repeats are one character.
     best = chances.argmax(axis=1)
@@ -72,12 +76,27 @@ def _read(image: Pixels, height: int) -> tuple[ReadLine, float]:
 
 
 @cache
-def _recogniser() -> tuple[Any, list[str]]:
+def _recogniser(height: int) -> tuple[Any, list[str]]:
     # Found without importing the package, which takes longer than mending a few symbols.
     spec = find_spec("rapidocr")
     models = Path(str(spec and spec.origin)).with_name("models")
-    session = one_thread_session(max(models.glob("PP-OCR*_rec_*.onnx")))
+    path = max(models.glob("PP-OCR*_rec_*.onnx"))
+    session = one_thread_session(path if height == _FULL else _for_height(path, height))
     return session, ["", *session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+
+
+def _for_height(path: Path, height: int) -> bytes:
+    """The graph depends on a strip's height only where it averages the rows of features into one."""
+    import onnx
+
+    model = onnx.load(path)
+    model.graph.input[0].type.tensor_type.shape.dim[2].dim_value = height
+    del model.graph.value_info[:]
+    (pool,) = (node for node in model.graph.node if node.op_type == "AveragePool")
+    for attribute in pool.attribute:
+        if attribute.name in ("kernel_shape", "strides"):
+            attribute.ints[0] = height // _ROWS_PER_FEATURE
+    return bytes(model.SerializeToString())
 
 
 @cache

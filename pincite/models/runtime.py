@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 
-def one_thread_session(graph: Path) -> Any:
+def one_thread_session(graph: Path | bytes) -> Any:
     """Builds run a worker on each core, so more threads would only compete."""
     import onnxruntime
 

@@ -75,6 +75,11 @@ def _groups(candidates: list[Candidate]) -> list[list[Candidate]]:
     for first, second in sorted(pairs):
         if group_of[first] is group_of[second] or not _same_work(candidates[first], candidates[second]):
             continue
+        # Articles sort before supplements. A supplement joins one article, and does not link two.
+        if candidates[second].metadata["supplement"] and not all(
+            candidates[index].metadata["supplement"] for index in group_of[second]
+        ):
+            continue
         joined = group_of[first] + group_of[second]
         # A copy without identifiers must not bridge two works.
         if not _identifiers_conflict([candidates[index] for index in joined]):

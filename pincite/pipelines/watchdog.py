@@ -1,6 +1,7 @@
 """Inside a worker: ending the process when its task stalls or its parent dies."""
 
 import faulthandler
+import gc
 import multiprocessing
 import os
 import signal
@@ -20,6 +21,7 @@ _allowed_seconds: float | None = None
 def start_worker() -> None:
     # There is a worker for each core, so each keeps to one thread.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
+    gc.set_threshold(200_000)  # a page is tens of thousands of short-lived objects, none in a cycle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a Python handler would wait for native code to return
     # Libraries print; what matters comes back as a result.
     silence = os.open(os.devnull, os.O_WRONLY)

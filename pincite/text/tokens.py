@@ -13,8 +13,38 @@ VERSION = 1
 
 # Short on purpose: "no", "not" and "a" (as in vitamin A) carry meaning in science.
 _STOPWORDS = frozenset(
-    "an and are as at be but by for if in into is it of on or such that the their then there these they "
-    "this to was will with".split()
+    [
+        "an",
+        "and",
+        "are",
+        "as",
+        "at",
+        "be",
+        "but",
+        "by",
+        "for",
+        "if",
+        "in",
+        "into",
+        "is",
+        "it",
+        "of",
+        "on",
+        "or",
+        "such",
+        "that",
+        "the",
+        "their",
+        "then",
+        "there",
+        "these",
+        "they",
+        "this",
+        "to",
+        "was",
+        "will",
+        "with",
+    ]
 )
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0dff])"  # the added range holds the vowel signs of Indic scripts

@@ -15,6 +15,9 @@ _WITH_DIGITS = re.compile(r"(?<![\w@$])(?=[\w@$]*[a-z])[a-z]*[013457@$][a-z01345
 _SPELT_OUT = re.compile(r"(?<![^\W_])(?:[^\W_][ .·*_|/,-]{1,3}){5,}[^\W_](?![^\W_])")
 _BROKEN_UP = re.compile(r"\b[a-z]+(?:[-._*·][a-z]+)+\b")
 _RUN_TOGETHER = re.compile(r"[a-z]{16,}")
+_ADDRESS = re.compile(
+    r"https?://\S+|(?<!\S)[\w.+-]{1,64}@[\w-]+\.[\w.-]+|\b(?:www\.\S+|[a-z]{3,30}\.(?:org|com|net)\b\S*)"
+)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{32,}={0,2}")
 _LONGEST_WORD = 16
 
@@ -24,6 +27,7 @@ def undisguised(text: str) -> str:
     text = fold(_BASE64.sub(_decoded, without_invisible(text)))
     if not text.isascii():
         text = _MIXED_SCRIPT.sub(lambda word: word[0].translate(_LOOK_ALIKES), text)
+    text = _ADDRESS.sub(" ", text)
     text = _SPELT_OUT.sub(_closed_up, text)
     text = _WITH_DIGITS.sub(
         lambda word: _known_among([word[0].translate(table) for table in _DIGITS_FOR_LETTERS], word[0]), text
@@ -66,7 +70,8 @@ def _parted(run: str) -> str:
     while end:
         words.append(run[best[end][1] : end])
         end = best[end][1]
-    return " ".join(reversed(words))
+    # Something that falls into scraps was a long word in another language, or no word at all.
+    return " ".join(reversed(words)) if len(run) >= 3 * len(words) or len(run) > 25 else run
 
 
 def _worth(word: str) -> float:

@@ -18,9 +18,35 @@ from pincite.pipelines.parse.markup.flatten import (
 from pincite.pipelines.parse.reading import Reading
 from pincite.text.identifiers import find_arxiv_id, find_dois
 
-_INLINE = "a abbr b bdi big cite code del em font i ins kbd label mark q s samp small span strong time tt u var".split()
-_NOT_TEXT = ("script", "style", "svg", "nav", "button", "select", "textarea", "iframe", "object")
-_NEVER_SHOWN = ("template", "noscript", "dialog")
+_INLINE = [
+    "a",
+    "abbr",
+    "b",
+    "bdi",
+    "big",
+    "cite",
+    "code",
+    "del",
+    "em",
+    "font",
+    "i",
+    "ins",
+    "kbd",
+    "label",
+    "mark",
+    "q",
+    "s",
+    "samp",
+    "small",
+    "span",
+    "strong",
+    "time",
+    "tt",
+    "u",
+    "var",
+]
+_NOT_TEXT = ("script", "style", "svg", "nav", "button", "select", "textarea", "iframe", "object", "dialog")
+_NEVER_SHOWN = ("template", "noscript")
 
 
 def markdown_as_html(text: str, reading: Reading) -> str:

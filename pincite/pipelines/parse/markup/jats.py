@@ -15,7 +15,22 @@ from pincite.pipelines.parse.markup.flatten import (
 from pincite.pipelines.parse.reading import Reading
 from pincite.text.identifiers import find_arxiv_id, find_dois
 
-_INLINE = "italic bold underline sc monospace xref ext-link uri email named-content styled-content inline-formula".split()
+# Docling reads only what declares this, as many valid articles do not.
+_DOCTYPE = b'<!DOCTYPE article SYSTEM "JATS-archivearticle1.dtd">'
+_INLINE = [
+    "italic",
+    "bold",
+    "underline",
+    "sc",
+    "monospace",
+    "xref",
+    "ext-link",
+    "uri",
+    "email",
+    "named-content",
+    "styled-content",
+    "inline-formula",
+]
 
 
 def prepare_jats(content: bytes, reading: Reading) -> bytes:
@@ -50,7 +65,7 @@ def prepare_jats(content: bytes, reading: Reading) -> bytes:
         text, formula.text = text_of(formula), None
         formula[:] = []
         etree.SubElement(formula, "tex-math").text = f"$${text}$$"
-    return bytes(etree.tostring(article, with_tail=False))
+    return _DOCTYPE + bytes(etree.tostring(article, with_tail=False))
 
 
 def _lift_floats(article: Element) -> None:

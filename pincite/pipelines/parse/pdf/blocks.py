@@ -9,6 +9,8 @@ from pincite.pipelines.parse.pdf.cells import Grid
 from pincite.pipelines.parse.pdf.geometry import Box, Style, TextLine, commonest_style, rows_of
 from pincite.schemas.records import SpanKind
 
+_WIDE_GAP = 27  # points
+
 
 @dataclass(eq=False)
 class Block:
@@ -74,12 +76,9 @@ def _same_line(before: TextLine, line: TextLine, neighbours: list[list[TextLine]
     near = [
         other for row in neighbours for other in row if abs(other.baseline - line.baseline) < 5.5 * line.size
     ]
-    aligned = sum(
-        abs(other.box.x0 - line.box.x0) < 1.5 * line.size and other.box.width > 4 * line.size
-        for other in near
-    )
+    beside = sum(other.box.x0 > before.box.x1 and other.box.shared_width(line.box) > 0 for other in near)
     crossing = sum(other.box.x0 < before.box.x1 and other.box.x1 > line.box.x0 for other in near)
-    return not aligned or (crossing > 0 and aligned < 2) or (is_next and crossing > aligned)
+    return crossing > (beside if is_next else 2 * beside) or (is_next and not beside)
 
 
 def stack_lines(
@@ -143,7 +142,9 @@ def reading_order(blocks: Sequence[Block]) -> list[Block]:
     def order(group: Sequence[Block]) -> list[Block]:
         if len(group) < 2:
             return list(group)
-        if len(parts := columns(group)) == 1:
+        # Columns start afresh below a wide gap, as they do where a reference list begins.
+        parts = split(group, lambda box: (box.y0, box.y1 + _WIDE_GAP))
+        if len(parts) == 1 and len(parts := columns(group)) == 1:
             bands = split(group, lambda box: (box.y0, box.y1))
             parts = bands[:1]
             # Gaps that happen to line up across columns do not end the columns.

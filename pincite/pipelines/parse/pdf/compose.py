@@ -21,8 +21,31 @@ _SPACE_IN_UNSPACED = re.compile(f"(?<={_UNSPACED.pattern}) (?={_UNSPACED.pattern
 _FULL_WIDTH = {
     code: code - 0xFEE0 for code in (*range(0xFF10, 0xFF1A), *range(0xFF21, 0xFF3B), *range(0xFF41, 0xFF5B))
 }
+_UNKNOWN = re.compile(f"{UNMAPPED.pattern}(?: ?{UNMAPPED.pattern})*")
 _ENDINGS = frozenset(
-    "able age al ally ate ed en er ers ing ings ion ions ity less ly ment ments ness out ure".split()
+    [
+        "able",
+        "age",
+        "al",
+        "ally",
+        "ate",
+        "ed",
+        "en",
+        "er",
+        "ers",
+        "ing",
+        "ings",
+        "ion",
+        "ions",
+        "ity",
+        "less",
+        "ly",
+        "ment",
+        "ments",
+        "ness",
+        "out",
+        "ure",
+    ]
 )
 
 
@@ -71,6 +94,8 @@ class Vocabulary:
 
 
 def _halves(upper: str, lower: str) -> tuple[str, str] | None:
+    if upper[-1] not in _HYPHENS:
+        return None
     head, tail = re.search(rf"([^\W\d_]+)[{_HYPHENS}]$", upper[-60:]), re.match(r"[^\W\d_]+", lower)
     return (head[1].lower(), tail[0].lower()) if head and tail else None
 
@@ -98,7 +123,7 @@ class _Writer:
             previous = text
 
     def _end_line(self, upper: str, lower: str) -> None:
-        is_link = _BROKEN_LINK.search(self.text[-200:])
+        is_link = upper[-1] in "/.-_=:" and _BROKEN_LINK.search(self.text[-200:].rpartition(" ")[2])
         if (halves := _halves(upper, lower)) and not is_link:
             same_case = lower[0].islower() != upper[-2].isupper() and (
                 lower[0].islower() or lower[:2].isupper()
@@ -129,7 +154,7 @@ def _clean(text: str) -> str:
         return text
     ends_softly = text.endswith("\u00ad")
     text = (
-        _SPACE_IN_UNSPACED.sub("", without_invisible(UNMAPPED.sub("\ufffd", text)))
+        _SPACE_IN_UNSPACED.sub("", without_invisible(_UNKNOWN.sub("\ufffd", text)))
         .translate(_FULL_WIDTH)
         .strip()
     )

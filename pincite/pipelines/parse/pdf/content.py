@@ -88,7 +88,7 @@ def _not_in_the_ink(survey: Survey, ocr: Recognised) -> list[Unseen]:
     ink = "".join(folded_words(" ".join(word["text"] for word in ocr["words"])))
     lines = build_lines(survey.doubted[OCR_LAYER], survey.number)
     false = [
-        line for line in lines if fuzz.partial_ratio("".join(folded_words(line.text)), ink) < 80 or not ink
+        line for line in lines if fuzz.partial_ratio("".join(folded_words(line.text)), ink) < 65 or not ink
     ]
     hidden = [word for line in false for word in line.words]
     words = [word for line in lines for word in line.words]

@@ -24,9 +24,10 @@ def garbled_fonts(words: Iterable[Word]) -> dict[str, list[Word]]:
     by_font = defaultdict(list)
     for word in words:
         by_font[word.style.font].append(word)
-    return {
-        font: found for font, found in by_font.items() if _looks_garbled(font, [word.text for word in found])
-    }
+    garbled = {font for font, found in by_font.items() if _looks_garbled(font, [word.text for word in found])}
+    # The headings of a garbled page are too short to show it, but came from the same program.
+    is_widespread = sum(len(by_font[font]) for font in garbled) > sum(map(len, by_font.values())) / 2
+    return {font: found for font, found in by_font.items() if font in garbled or is_widespread}
 
 
 def _looks_garbled(font: str, texts: list[str]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from datetime import date
 
 import pymupdf
 from rapidfuzz import fuzz
@@ -18,6 +19,7 @@ from pincite.pipelines.parse.patterns import (
 )
 from pincite.pipelines.parse.pdf.blocks import Block
 from pincite.pipelines.parse.pdf.compose import Vocabulary, compose_span
+from pincite.pipelines.parse.pdf.content import OCR_FONT
 from pincite.pipelines.parse.pdf.geometry import Style, TextLine
 from pincite.schemas.records import Metadata, unknown_metadata
 from pincite.text.fold import fold, folded_words
@@ -35,7 +37,7 @@ _OTHER_DOI_LEAD = re.compile(
     re.IGNORECASE,
 )
 _DATES = [
-    re.compile(rf"(?:{lead})[^.;]{{0,30}}?({YEAR.pattern})", re.IGNORECASE)
+    re.compile(rf"(?:{lead})[^.;]{{0,30}}?\b((?:19|20)\d\d)\b", re.IGNORECASE)
     for lead in (r"published(?: online)?|available online|posted", "©|copyright", "accepted")
 ]
 
@@ -72,20 +74,12 @@ def read_front_matter(
         title[0].kind = "title"
         metadata["title"] = re.sub(r"\s*(?:\^\S{1,3}|[*∗†‡☆⋆])$", "", text_of(title[0]))
         metadata["authors"] = _authors(title[0], blocks)
-    texts = [
-        text_of(block)
-        for block in front
-        if block.lines[0].page == first_page
-        or len(block.text) < 300
-        and _OWN_DOI_LEAD.search(block.text[:20])
-        and first_page == 1
-        and not title
-    ]
+    texts = [text_of(block) for block in front if block.lines[0].page == first_page]
+    last_page = blocks[-1].lines[0].page
+    closing = [text_of(block) for block in blocks if block.lines[0].page == last_page != first_page]
+    declared = " ".join(map(str, properties.values())) + document.get_xml_metadata()[:20_000]
     metadata["doi"] = _doi(
-        texts,
-        heads,
-        " ".join(filter(None, map(str, properties.values()))) + document.get_xml_metadata()[:20_000],
-        metadata["title"],
+        texts, closing, heads, set(find_dois(re.sub("[<>]", " ", declared))), metadata["title"]
     )
     metadata["arxiv_id"] = next(
         filter(
@@ -124,17 +118,27 @@ def _title(front: Sequence[Block], declared: str, heads: Sequence[str], body: St
         for following in front[index + 1 : index + 4]:
             step = following.lines[0].baseline - parts[-1].lines[-1].baseline
             if (
-                abs(following.style.size - block.style.size) > 0.3
+                abs(following.style.size - block.style.size)
+                > (0.25 * block.style.size if following.text[0].islower() else 0.3)
                 or not 0 < step < 2.3 * block.style.size
                 or following.style.bold != block.style.bold
                 or following.lines[0].page != block.lines[0].page
                 or following.kind == "table"
+                or _NOT_A_TITLE.fullmatch(following.text)
                 or MAIN_HEADING.fullmatch(following.text)
                 or (block.style.size <= body.size and not block.style.bold)
             ):
                 break
             parts.append(following)
-        candidates.append(parts)
+        after = front[index + len(parts) : index + len(parts) + 1]
+        # An enlarged first line of running text is no title.
+        if not (
+            after
+            and after[0].text[0].islower()
+            and len(after[0].text) > 200
+            and after[0].box.y0 - parts[-1].box.y1 < body.size
+        ):
+            candidates.append(parts)
 
     def score(parts: list[Block]) -> float:
         block, words = parts[0], folded_words(" ".join(part.text for part in parts))
@@ -145,7 +149,9 @@ def _title(front: Sequence[Block], declared: str, heads: Sequence[str], body: St
         is_masthead = len(words) < 8 and any(
             text in " ".join(folded_words(head)) and YEAR.search(head) for head in heads
         )
-        if prominence < 1.1 and not is_declared:
+        # Sizes from OCR are rough, and a signature or a stamp comes out large.
+        is_doubtful = block.style.font == OCR_FONT and (len(text) < 10 and text.isascii())
+        if (prominence < 1.1 or is_doubtful) and not is_declared:
             return 0
         penalties = (
             (0.45 if is_short else 1)
@@ -198,8 +204,12 @@ def _authors(title: Block, blocks: Sequence[Block]) -> list[str] | None:
     text = ""
     for line in lines:
         if line.style == first.style and line.baseline >= first.baseline - 3:
+            if re.search(r"\(\d{4}\)|\bdoi\b", line.text):  # how to cite the paper
+                break
             # A name can be broken over two lines only in a list with commas.
-            text += (" " if "," in line.text and "," in text else "\n") + _with_breaks(line)
+            text += (
+                " " if "," in line.text and "," in text and not line.words[0].script else "\n"
+            ) + _with_breaks(line)
     for block in below:
         if block.kind == "heading" and block.style == first.style and block.box.y < stop:
             block.kind = "paragraph"
@@ -219,13 +229,20 @@ def _with_breaks(line: TextLine) -> str:
     return text
 
 
-def _doi(texts: Sequence[str], heads: Sequence[str], properties: str, title: str | None) -> str | None:
+def _doi(
+    texts: Sequence[str], closing: Sequence[str], heads: Sequence[str], declared: set[str], title: str | None
+) -> str | None:
     """A DOI counts only where a paper prints its own. A wrong one is worse than none."""
+
+    def quotes_title(text: str) -> bool:
+        return bool(
+            title and len(text) > len(title) > 25 and fuzz.partial_ratio(fold(title), fold(text)) > 95
+        )
+
     votes: Counter[str] = Counter()
     for head in heads:
         votes.update(dict.fromkeys(find_dois(head), 2))
     for text in texts:
-        quotes_title = title and fuzz.partial_ratio(fold(title), fold(text)) > 90 and len(text) > len(title)
         is_labelled = (
             _OWN_DOI_LEAD.search(text[:40])
             or len(text) < 120
@@ -234,8 +251,14 @@ def _doi(texts: Sequence[str], heads: Sequence[str], properties: str, title: str
         for doi in set(find_dois(text)):
             lead = fold(text).partition(doi)[0][-80:]
             if not (_DATA_REPOSITORY.match(doi) or _OTHER_DOI_LEAD.search(lead)):
-                votes[doi] += 3 if quotes_title else 2 if is_labelled else 1
-    declared = set(find_dois(re.sub("[<>]", " ", properties)))
+                votes[doi] += 3 if quotes_title(text) else 2 if is_labelled else 1
+    # Some journals say how to cite a paper at its end, where the references stand too.
+    for text in closing:
+        for doi in set(find_dois(text)):
+            is_offered = re.search(r"\bcit(?:e|ation)\b", text, re.IGNORECASE) and quotes_title(
+                text.partition(doi)[0][-500:]
+            )
+            votes[doi] += 1 if doi in declared else 2 if is_offered and not _DATA_REPOSITORY.match(doi) else 0
     # A DOI that the line's end cut short is the start of the whole one.
     whole = {
         doi: count + 2 * (doi in declared)
@@ -264,9 +287,9 @@ def _year(arxiv_id: str | None, texts: Sequence[str], heads: Sequence[str]) -> i
     years = Counter(
         year for head in citations for year in set(YEAR.findall(head)) if year >= "1800"
     ).most_common(1)
-    if years and years[0][1] > len(heads) / 3:
+    if years and years[0][1] > max(1, len(heads) / 3):
         return int(years[0][0])
-    notices = [*citations[:1], *(text for text in texts if len(text) < 700)]
+    notices = [*citations[:1], *(text for text in texts if len(text) < 1200)]
     dated = next(
         (match[1] for pattern in _DATES for text in notices if (match := pattern.search(text))), None
     )
@@ -283,4 +306,4 @@ def _year(arxiv_id: str | None, texts: Sequence[str], heads: Sequence[str]) -> i
         None,
     )
     found = dated or (years[0][0] if years else alone)
-    return int(found) if found else None
+    return int(found) if found and int(found) <= date.today().year + 1 else None

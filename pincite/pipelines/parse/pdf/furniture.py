@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from pincite.pipelines.parse.patterns import CAPTION, MAIN_HEADING, SENTENCE_END
 from pincite.pipelines.parse.pdf.content import PageContent
-from pincite.pipelines.parse.pdf.geometry import Box, TextLine, Word, rows_of
+from pincite.pipelines.parse.pdf.geometry import Box, TextLine, Word, commonest_style, rows_of
 from pincite.text.fold import fold
 
 Row = list[TextLine]
@@ -145,7 +145,8 @@ def _peel(
             or (all(repeats) and gap > 1.7)
             or is_lone
         ):
-            peeled += lines
+            # A title can stand level with a masthead that repeats.
+            peeled += [line for line in lines if wholly or line.size <= 1.25 * body_size]
             group = []
         elif gap > 1.7:
             break
@@ -209,7 +210,7 @@ def _remove_line_numbers(page: PageContent) -> None:
     for end in (0, -1):
         columns: dict[int, list[tuple[Word, TextLine]]] = defaultdict(list)
         for line in page.lines:
-            if (word := line.words[end]).text.isdecimal() and not word.script and len(word.text) < 6:
+            if (word := line.words[end]).text.isdecimal() and len(word.text) < 6:
                 columns[round((word.x0 + word.x1) / 40)].append((word, line))
         for place in list(columns):
             column = sorted(columns[place] + columns.get(place + 1, []), key=lambda item: item[0].baseline)
@@ -241,4 +242,8 @@ def _counts_lines(column: list[tuple[Word, TextLine]], page: PageContent) -> boo
     is_prose = sum(len(row) > 3 for row in rows) < len(rows) / 2
     spans_the_text = len(rows) >= 0.7 * len(rows_of(page.lines)) and len(column) * step >= 0.45 * len(rows)
     is_ruled_in = sum(rule.width > 100 and rule.x0 < strip.x < rule.x1 for rule in page.graphics.rules) > 2
-    return is_outside and is_prose and spans_the_text and not is_ruled_in
+    is_small_print = (
+        len(column) >= 10 and bool(others) and column[0][0].style.size < 0.7 * commonest_style(others).size
+    )
+    is_dense = len(column) * step >= 0.6 * len(rows)  # unlike the marks of footnotes or affiliations
+    return is_prose and ((is_small_print and is_dense) or (is_outside and spans_the_text and not is_ruled_in))

@@ -24,6 +24,9 @@ _BOLD = re.compile(
 )
 _ITALIC = re.compile(r"ital|obli|[-.,]B?I(t|\+|$)|CMTI", re.IGNORECASE)
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_LIGATURE_LETTERS = ("fi", "ff", "fl", "ffi", "ffl")
+_SIGN_IN_A_WORD = re.compile(r'((?:.*-)?)([A-Za-z]*)[!"#$%\ufffd]([a-z]{2,})(\W*)')
+_LOOSE_ACCENT = re.compile("(?<=[A-Za-zı])[´`¨ˆ˜ˇ˘˙˚˝¯]")
 _TIGHT_SPACE = 0.09  # ems
 _UPRIGHT = math.cos(math.radians(10))
 
@@ -58,7 +61,7 @@ def read_text_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLay
     type3_sizes = _type3_sizes(lines)
     words = [word for line in lines for word in _words(line, type3_sizes)]
     unclipped = claimed if is_spelt_out else drawn
-    if sum(len(painted.word.text) for painted in words) > sum(
+    if len("".join(text.extractText().split())) > sum(
         map(len, claimed_words if is_spelt_out else drawn_words)
     ):
         origins = {
@@ -70,6 +73,20 @@ def read_text_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLay
         for painted in words:
             painted.clipped = _rounded(painted.origin) not in origins
     return TextLayer(words, [Box(*image["bbox"]) for image in claimed.extractIMGINFO()], replacements)
+
+
+def mark_outlines(words: list[Painted], drawing: pymupdf.DisplayList) -> None:
+    """Notes which filled words are outlined too. MuPDF takes ten times as long when it looks for that."""
+    text = pymupdf.TextPage(
+        drawing.get_textpage(pymupdf.TEXT_IGNORE_ACTUALTEXT | pymupdf.TEXT_COLLECT_STYLES)
+    )
+    spans = (
+        span for line in _lines(text) for span in line["spans"] if span["char_flags"] & mupdf.FZ_STEXT_STROKED
+    )
+    outlined = {(_rounded(char["origin"]), span["color"]) for span in spans for char in span["chars"]}
+    for painted in words:
+        if (_rounded(painted.origin), painted.colour) in outlined:
+            painted.paint |= mupdf.FZ_STEXT_STROKED
 
 
 def _lines(text: pymupdf.TextPage) -> list[Any]:
@@ -189,7 +206,9 @@ def _words(line: Any, type3_sizes: dict[tuple[str, float], float]) -> Iterator[P
                 )
             )
             spelt = text[start:stop]
-            if not turn and (spelt[0] == "T" or "f" in spelt) and len(spelt) > 1:
+            if not spelt.isalpha() or not spelt.isascii():
+                spelt = _respelt(spelt, chars[start:stop])
+            if not turn and (spelt[0] == "T" or "f" in spelt) and len(spelt) == stop - start > 1:
                 spelt = _with_ligatures_restored(spelt, chars[start:stop], style.size)
             previous = Word(
                 spelt if spelt.isascii() else spelt.translate(_LIGATURES),
@@ -218,9 +237,7 @@ def _word_ranges(text: str, chars: list[Any], size: float, *, is_level: bool) ->
     if (
         not is_level
         or len(text) < 8
-        or not text.isascii()
-        and len(ranges) * 12 < len(text)
-        and not text[-2].isascii()
+        or (not text.isascii() and len(ranges) * 12 < len(text) and not text[-2].isascii())
     ):
         return ranges
     space = chars[text.find(" ", 1)]
@@ -234,6 +251,18 @@ def _word_ranges(text: str, chars: list[Any], size: float, *, is_level: bool) ->
         for start, stop in ranges
     )
     return [piece for places in cuts for piece in pairwise(places)]
+
+
+def _respelt(text: str, chars: list[Any]) -> str:
+    """Puts a loose accent before the letter that it stands on, and a ligature back where a sign took its place."""
+    for accent in _LOOSE_ACCENT.finditer(text):
+        index = accent.start()
+        if chars[index]["bbox"][0] + 0.5 < chars[index - 1]["bbox"][2] - 0.5 > chars[index - 1]["bbox"][0]:
+            text = text[: index - 1] + text[index] + text[index - 1] + text[index + 1 :]
+    if (match := _SIGN_IN_A_WORD.fullmatch(text)) and (match[2] or not is_english(match[3])):
+        spellings = (match[2] + ligature + match[3] for ligature in _LIGATURE_LETTERS)
+        return next((match[1] + word + match[4] for word in spellings if is_english(word)), text)
+    return text
 
 
 def _with_ligatures_restored(text: str, chars: list[Any], size: float) -> str:
@@ -252,9 +281,7 @@ def _with_ligatures_restored(text: str, chars: list[Any], size: float) -> str:
         or abs(width(index) - width(index - 1)) < 0.01
     ):
         return text
-    spellings = [
-        text[:index] + ligature + text[index + 1 :] for ligature in ("f", "fi", "ff", "fl", "ffi", "ffl")
-    ]
+    spellings = [text[:index] + ligature + text[index + 1 :] for ligature in ("f", *_LIGATURE_LETTERS)]
     return next((spelling for spelling in spellings if is_english(spelling.strip(".,;:()"))), text)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from pincite.pipelines.parse.patterns import (
     ABSTRACT_HEADING,
@@ -96,8 +97,7 @@ def _is_heading(block: Block, body: Style) -> bool:
     if (
         style.size < 0.8 * body.size
         or re.search(r"@|https?:|\^|[,;]$", text)
-        or KEYWORDS.match(text)
-        and ":" in text
+        or (KEYWORDS.match(text) and ":" in text)
     ):
         return False
     number = SECTION_NUMBER.match(text)
@@ -139,6 +139,25 @@ def _is_note(block: Block, previous: Block | None, blocks: Sequence[Block], body
         if other.lines and other.style.size >= body.size - 0.4 and other.box.shared_width(box) > 0
     ]
     return bool(column) and all(other.box.y < box.y for other in column)
+
+
+def with_scraps_gathered(blocks: Sequence[Block], body: Style) -> list[Block]:
+    """The pieces of a displayed formula become one span, and so do the labels of a drawing."""
+
+    def is_scrap(block: Block) -> bool:
+        is_wordless = not re.search(r"[^\W\d_]{3}|[\u3040-\u9fff]", block.text)
+        is_label = len(block.text) < 25 and block.style.size < body.size - 1
+        return block.kind == "formula" or (block.kind == "paragraph" and (is_wordless or is_label))
+
+    gathered: list[Block] = []
+    for are_scraps, group in groupby(blocks, is_scrap):
+        run = list(group)
+        is_formula = any(block.kind == "formula" for block in run)
+        if are_scraps and len(run) >= (2 if is_formula else 4):
+            lines = sorted((line for block in run for line in block.lines), key=lambda line: line.order)
+            run = [Block(lines, "formula" if is_formula else "figure")]
+        gathered += run
+    return gathered
 
 
 def label_abstract(blocks: Sequence[Block], body: Style) -> None:

@@ -12,7 +12,7 @@ from pincite.pipelines.parse.pdf.cells import table_grid
 from pincite.pipelines.parse.pdf.content import OCR_FONT, PageContent
 from pincite.pipelines.parse.pdf.geometry import Box, Style, TextLine, commonest_style
 from pincite.pipelines.parse.pdf.graphics import Graphics
-from pincite.pipelines.parse.pdf.kinds import label_page
+from pincite.pipelines.parse.pdf.kinds import label_page, with_scraps_gathered
 from pincite.pipelines.parse.pdf.paragraphs import split_paragraphs
 from pincite.pipelines.parse.pdf.tables import find_tables, has_missed_table, level_rules
 
@@ -81,12 +81,11 @@ def _blocks(
             for line in lines
             if area.holds_centre_of(line.box) and not (grid is not graphics and CAPTION.match(line.text))
         ]
-        if cells:
+        upright = [rule for rule in grid.rules if rule.height > rule.width]
+        rows = table_grid(cells, area, level_rules(grid), upright) if cells else []
+        if len(rows) > 1 and len(rows[0]) > 1:
             lines = _without(lines, cells)
-            upright = [rule for rule in grid.rules if rule.height > rule.width]
-            floats.append(
-                Block(cells, "table", grid=table_grid(cells, area, level_rules(grid), upright), area=area)
-            )
+            floats.append(Block(cells, "table", grid=rows, area=area))
 
     stacks = stack_lines(whole_lines(lines), typography.leading, level_rules(graphics))
     for picture in graphics.pictures:
@@ -103,15 +102,25 @@ def _blocks(
             < 200
         ):
             stacks = [stack for stack in stacks if stack not in labels]
-            floats.append(Block([line for stack in reading_order(labels) for line in stack.lines], "figure"))
+            floats.append(
+                Block(
+                    [line for stack in reading_order(labels) for line in stack.lines],
+                    "figure",
+                    area=picture if len(labels) == len(inside) else None,
+                )
+            )
+
+        if not any(picture.holds_centre_of(block.box) for block in (*stacks, *floats)):
+            floats.append(Block([], "figure", area=picture))  # it has no text, but it takes up its column
 
     blocks = [
         part
         for block in reading_order([*stacks, *floats])
+        if block.lines
         for part in (split_paragraphs(block, body) if block.kind == "paragraph" else [block])
     ]
     label_page(blocks, body)
-    return blocks
+    return with_scraps_gathered(blocks, body)
 
 
 def _without(lines: list[TextLine], taken: list[TextLine]) -> list[TextLine]:
@@ -124,8 +133,7 @@ def _is_label(stack: Block, picture: Box, body: Style) -> bool:
     if (
         any(CAPTION.match(line.text) for line in stack.lines)
         or MAIN_HEADING.fullmatch(text)
-        or stack.style.size > 1.4 * body.size
-        and len(text) > 15
+        or (stack.style.size > 1.4 * body.size and len(text) > 15)
     ):
         return False
     is_prose = max(len(line.text) for line in stack.lines) > 45

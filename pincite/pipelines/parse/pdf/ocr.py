@@ -27,32 +27,27 @@ _LONG_SIDE = 2200  # pixels: 200 to the inch on a letter page
 _MAX_LONG_SIDE = 4400
 _SEARCH_SIDE = 1024
 _SMALL_PRINT = 11  # pixels high in the search image; lines any lower begin to merge or vanish
-_SAMPLED_LINES = 6
+_SAMPLED_LINES = 4  # of the long lines, and as many again of those with numbers
 _AGREEMENT = 97  # percent of letters
 _LEGIBLE = 0.75
 
 
 def recognise_page(path: Path, file_format: str, number: int, options: ReadOptions) -> Recognised:
-    survey = open_document(path, file_format, options.passwords).survey(
-        number, ocr_figures=options.ocr_figures
-    )
+    document = open_document(path, file_format, options.passwords)  # bitmap fonts draw only while it is open
+    survey = document.survey(number, ocr_figures=options.ocr_figures)
     long_side = max(survey.box.width, survey.box.height)
     zoom = min(max(_LONG_SIDE / long_side, 2.2), _MAX_LONG_SIDE / long_side)
     image = render(survey.drawing, zoom)
     trusted = [name for name, words in survey.doubted.items() if _matches_ink(name, words, image, zoom)]
 
-    regions = [*survey.regions]
-    for name in set(survey.doubted) - set(trusted):
-        regions += (
-            [survey.box]
-            if name == OCR_LAYER
-            else [word.box.on_page(word.turn).grown(word.style.size) for word in survey.doubted[name]]
-        )
+    believed = [word for line in survey.lines for word in line.words]
+    believed += [word for name in trusted for word in survey.doubted[name]]
+    false = [word for name, words in survey.doubted.items() if name not in trusted for word in words]
+    regions = survey.regions + [word.box.on_page(word.turn).grown(word.style.size) for word in false]
     if not regions:
         return Recognised(words=[], legible=True, trusted=trusted)
-    believed = [word for line in survey.lines for word in line.words] + [
-        word for name in trusted for word in survey.doubted[name]
-    ]
+    if len(false) > len(believed) or (OCR_LAYER in survey.doubted and OCR_LAYER not in trusted):
+        regions = [survey.box]
     words, legible = _read_image(_masked(image, regions, believed, zoom), zoom)
     # A font that OCR could not read either is not made good by finding nothing.
     return Recognised(
@@ -71,24 +66,32 @@ def _matches_ink(name: str, words: list[Word], image: Pixels, zoom: float) -> bo
     if not can_read(text):  # OCR would do worse than the layer
         return name == OCR_LAYER or "".join(text.split()).isprintable()
     long = [line for line in lines if len(line.text) >= 20] or lines
-    sample = long[:: max(1, len(long) // _SAMPLED_LINES)]
-    scores = [fuzz.ratio(_letters(line.text), _letters(_read_box(line, image, zoom))) for line in sample]
-    return sum(scores) / len(scores) >= _AGREEMENT and (
-        name != OCR_LAYER or _covers_the_print(words, image, zoom)
+    numeric = [line for line in lines if re.search(r"\d", line.text)]
+    sample = dict.fromkeys(
+        line for found in (long, numeric) for line in found[:: max(1, len(found) // _SAMPLED_LINES)]
+    )
+    pairs = [(_letters(line.text), _letters(_read_box(line, image, zoom))) for line in sample]
+    agreement = sum(fuzz.ratio(*pair) * len(pair[0]) for pair in pairs) / max(
+        1, sum(len(said) for said, _ in pairs)
+    )
+    wrong_numbers = sum(re.sub(r"\D", "", said) != re.sub(r"\D", "", inked) for said, inked in pairs)
+    return (
+        agreement >= _AGREEMENT
+        and wrong_numbers <= len(pairs) / 8
+        and (name != OCR_LAYER or _covers_the_print(words, image, zoom))
     )
 
 
 def _covers_the_print(words: list[Word], image: Pixels, zoom: float) -> bool:
-    """A layer can be right as far as it goes, and leave out a column."""
-    boxes = [word.box.on_page(word.turn).grown(word.style.size) for word in words]
-    held = np.zeros(image.shape[:2], np.uint8)
-    for box in boxes:
-        crop(held, box, zoom)[:] = 1
-    found = [
-        Box(*corners.min(axis=0), *corners.max(axis=0))
-        for corners in find_lines(image, _SEARCH_SIDE / max(image.shape))
-    ]
-    return sum(box.area * crop(held, box, 1).mean() for box in found) >= 0.9 * sum(box.area for box in found)
+    """A layer can be right as far as it goes but leave out a column, or go on where the page is blank."""
+    layer, print_ = np.zeros((2, *image.shape[:2]), np.uint8)
+    boxes = [word.box.on_page(word.turn) for word in words]
+    for word, box in zip(words, boxes, strict=True):
+        crop(layer, box.grown(word.style.size), zoom)[:] = 1
+    for corners in find_lines(image, _SEARCH_SIDE / max(image.shape)):
+        crop(print_, Box(*corners.min(axis=0), *corners.max(axis=0)), 1)[:] = 1
+    on_print = sum(bool(crop(print_, box, zoom).any()) for box in boxes)
+    return bool((layer & print_).sum() >= 0.9 * print_.sum()) and on_print >= 0.95 * len(boxes)
 
 
 def _letters(text: str) -> str:

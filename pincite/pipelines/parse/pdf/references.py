@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from pincite.pipelines.parse.patterns import REFERENCES_HEADING, YEAR
 from pincite.pipelines.parse.pdf.blocks import Block
 from pincite.pipelines.parse.pdf.geometry import TextLine, commonest_style
 from pincite.text.fold import fold
 
-_MARKER = re.compile(r"[\[(^]?\{?(\d{1,4})(?:[\]).}]|\s(?=[^\W\d_]))")
+_MARKER = re.compile(r"^[\[(^]?\{?(\d{1,4})(?:[\]).}]|\s(?=[^\W\d_]))")
 _FIRST_ENTRY = re.compile(r"(?:\[1\]|1\.|\^1)\s?(?:[A-Z]\. ?|[A-Z][\w-]+,? [A-Z]{1,3}[.,])")
-_AUTHOR = re.compile(r"[^\W\d_][\w'’ -]{1,30},? (?:[A-Z]\.|[A-Z]{1,3}\b)")
+_AUTHOR = re.compile(r"[^\W\d_][\w'’-]{1,30}(?: [\w'’-]+)?,? (?:[A-Z]\.|[A-Z]{1,3}[,.])")
 _SIGN_OF_A_SOURCE = re.compile(rf"{YEAR.pattern}|doi|https?:|www\.|in press|arxiv|n\.d\.|et al")
+_FLOATS = ("table", "figure", "caption")
 _LONGEST_ENTRY = 2500
 
 
@@ -45,24 +46,48 @@ def with_reference_entries(blocks: Sequence[Block]) -> list[Block]:
 
 
 def _list_from(blocks: Sequence[Block]) -> tuple[list[Block], list[Block]]:
-    """The blocks of the list, and the floats and notes that stand among them."""
-    textual = [block for block in blocks if block.kind not in ("table", "figure", "caption")]
+    """The blocks of the list, and whatever stands among them, up to its last entry."""
+    textual = [block for block in blocks if block.kind not in _FLOATS]
     if not textual:
         return [], []
     size = commonest_style(word for block in textual[:3] for line in block.lines for word in line.words).size
     members: list[Block] = []
-    others: list[Block] = []
-    for block in blocks:
-        is_alike = abs(block.style.size - size) < 0.6
-        # An italic journal title on a line of its own can pass for a heading.
-        if (
-            block.kind == "heading"
-            and (not is_alike or block.style.bold or block.text.isupper())
-            and not (is_alike and YEAR.search(block.text))
-        ):
-            break
-        (members if is_alike and block.kind not in ("table", "figure", "caption") else others).append(block)
-    return members, others
+    is_interrupted = False
+    # A stack of lines is judged whole, since part of an entry can look like anything.
+    for _, group in groupby(textual, lambda block: id(block.column)):
+        stack = list(group)
+        is_listing = _reads_as_entries([line for block in stack for line in block.lines])
+        for block in stack:
+            is_alike = abs(block.style.size - size) < 0.6
+            if REFERENCES_HEADING.fullmatch(block.text) or (
+                members and block.lines[0].page > members[-1].lines[-1].page + 1 and is_interrupted
+            ):
+                return members, _among(blocks, members)
+            if block.kind == "heading" and not (
+                is_alike
+                and (
+                    _AUTHOR.match(block.text)
+                    or (block is not stack[0] and (is_listing or not block.style.bold))
+                )
+            ):
+                is_interrupted = True
+            elif is_alike and (is_listing or not is_interrupted):
+                members.append(block)
+                is_interrupted = False
+    return members, _among(blocks, members)
+
+
+def _among(blocks: Sequence[Block], members: list[Block]) -> list[Block]:
+    listed = set(members)
+    return [block for block in blocks[: blocks.index(members[-1])] if block not in listed] if members else []
+
+
+def _reads_as_entries(lines: list[TextLine]) -> bool:
+    openings = sum(
+        bool(_AUTHOR.match(_MARKER.sub("", line.text).strip()) or re.match(r"\[\d+\] ?[A-Z]", line.text))
+        for line in lines
+    )
+    return min(openings, sum(bool(YEAR.search(line.text)) for line in lines)) >= max(1, len(lines) / 7)
 
 
 def _entries(lines: list[TextLine]) -> Iterator[Block]:
@@ -79,12 +104,20 @@ def _entries(lines: list[TextLine]) -> Iterator[Block]:
 
 
 def _numbered_starts(lines: list[TextLine]) -> list[int]:
-    starts: list[int] = []
-    last = 0
-    for index, line in enumerate(lines):
-        if (marker := _MARKER.match(fold(line.text))) and last < int(marker[1]) <= last + 2:
-            starts.append(index)
-            last = int(marker[1])
+    """Lines that open with a number whose neighbour in counting opens a line nearby."""
+    markers = {
+        index: marker for index, line in enumerate(lines) if (marker := _MARKER.match(fold(line.text)))
+    }
+    numbers = {index: (int(marker[1]), re.sub(r"\d", "", marker[0])) for index, marker in markers.items()}
+    starts = [
+        index
+        for index, (number, marks) in numbers.items()
+        if any(
+            numbers.get(index + step * distance) == (number + step, marks)
+            for step in (-1, 1)
+            for distance in range(1, 15)
+        )
+    ]
     return starts if starts and starts[0] <= 2 and len(starts) > len(lines) / 12 else []
 
 

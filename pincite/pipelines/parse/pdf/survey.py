@@ -10,11 +10,12 @@ import pymupdf
 
 from pincite.pipelines.parse.pdf.fonts import UNMAPPED, garbled_fonts
 from pincite.pipelines.parse.pdf.geometry import Box, TextLine, Word
-from pincite.pipelines.parse.pdf.glyphs import read_text_layer
+from pincite.pipelines.parse.pdf.glyphs import mark_outlines, read_text_layer
 from pincite.pipelines.parse.pdf.graphics import dark_marks, looks_like_print
 from pincite.pipelines.parse.pdf.lines import build_lines
 from pincite.pipelines.parse.pdf.raster import Raster, crop, shares_set
 from pincite.pipelines.parse.pdf.visibility import overprinted_words, unseen_words
+from pincite.pipelines.parse.sight import MIN_POINTS
 from pincite.schemas.records import Technique, Unseen
 from pincite.text.clean import storable
 
@@ -47,8 +48,11 @@ def survey_page(page: pymupdf.Page, all_layers: pymupdf.Page | None, *, ocr_figu
     drawing = page.get_displaylist()
     raster = Raster.of(drawing)
     layer = read_text_layer(page, drawing)
-    words = [painted.word for painted in layer.words]
     hidden = unseen_words(layer.words, raster, box)
+    if "background-colour" in hidden.values():  # white letters can have a black outline
+        mark_outlines(layer.words, drawing)
+        hidden = unseen_words(layer.words, raster, box)
+    words = [painted.word for painted in layer.words]
     images = [_clipped(image, box) for image in layer.images]
     images = [image for image in images if min(image.width, image.height) > 0]
 
@@ -110,17 +114,15 @@ def _ocr_layer(
     boxes = np.array([word.box.on_page(word.turn) for word in candidates])
     on_ink = shares_set(marks // 255, boxes * raster.zoom) > 0.01
     inked = [
-        word for word, is_inked in zip(candidates, on_ink, strict=True) if is_inked and (word.style.size >= 3)
+        word
+        for word, is_inked in zip(candidates, on_ink, strict=True)
+        if is_inked and word.style.size >= MIN_POINTS
     ]
-    if not inked:
-        return {}
-    is_scan = sum(image.area for image in images) > _SCAN_COVERAGE * page.area and len(inked) > len(words) / 2
-    area = Box.around(word.box.on_page(word.turn) for word in inked)
-    return (
-        dict.fromkeys(inked)
-        if is_scan or looks_like_print(crop(marks, area, raster.zoom), raster.zoom)
-        else {}
-    )
+    if sum(image.area for image in images) > _SCAN_COVERAGE * page.area and len(candidates) > len(words) / 2:
+        # A layer that has slipped off its ink goes whole to OCR, which will replace it.
+        return dict.fromkeys(inked if len(inked) > 0.8 * len(candidates) else candidates)
+    area = Box.around(word.box.on_page(word.turn) for word in inked or candidates)
+    return dict.fromkeys(inked) if looks_like_print(crop(marks, area, raster.zoom), raster.zoom) else {}
 
 
 def _print_regions(

@@ -156,9 +156,18 @@ def _is_prose(line: TextLine, width: float, body: Style) -> bool:
 
 def _interrupts(band: list[Row], extent: Box, body: Style) -> bool:
     lines = [line for row in band for line in row]
-    if any(CAPTION.match(row[0].text) for row in band) or any(
-        line.box.width - line.box.shared_width(extent) > 25 for line in lines
+    if any(
+        CAPTION.match(line.text)
+        for row in band
+        for line in row[:1] + [cell for cell in row if len(cell.words) > 4]
     ):
+        return True
+    if any(line.box.width - line.box.shared_width(extent) > 25 for line in lines):
+        return True
+    # Two columns of text between the rule under the running head and the rule over the foot.
+    halves = [line for line in lines if 0.38 * extent.width < line.box.width < 0.52 * extent.width]
+    left = sum(line.box.x < extent.x for line in halves)
+    if min(left, len(halves) - left) >= 8 and _share_of_text(halves, lines) > 0.6:
         return True
     prose = [
         line
@@ -167,9 +176,11 @@ def _interrupts(band: list[Row], extent: Box, body: Style) -> bool:
         if _is_prose(line, extent.width, body)
         and (len(row) == 1 or all(other.box.width > 0.3 * extent.width for other in row))
     ]
-    return len(prose) >= 3 and sum(len(line.text) for line in prose) > 0.3 * sum(
-        len(line.text) for line in lines
-    )
+    return len(prose) >= 3 and _share_of_text(prose, lines) > 0.3
+
+
+def _share_of_text(some: list[TextLine], lines: list[TextLine]) -> float:
+    return sum(len(line.text) for line in some) / sum(len(line.text) for line in lines)
 
 
 def _cell_rows(rows: list[Row], edge: float, extent: Box, body: Style, *, started: bool) -> list[Row]:
@@ -282,9 +293,12 @@ def _is_table(area: Box, inside: list[TextLine], lines: Sequence[TextLine], grap
         return True
     if pictured > 0.3 * area.area and sum(line.box.area for line in inside) < 0.15 * area.area:
         return False
-    # An abstract beside its keywords, or a panel of prose.
-    if sum(len(line.text) for line in inside if line.box.width > 0.55 * area.width) > 0.6 * sum(
-        len(line.text) for line in inside
+    # An abstract beside its keywords, a panel of prose, or two columns of references.
+    if (
+        _share_of_text(
+            [line for line in inside if line.box.width > 0.33 * area.width and len(line.words) > 4], inside
+        )
+        > 0.6
     ):
         return False
     if nearest(FIGURE_CAPTION) < 30 and pictured:

@@ -1,0 +1,79 @@
+import json
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import pytest
+from helpers import cli, read
+from hypothesis import settings
+from make_samples import write_samples
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+for name in [name for name in os.environ if name.startswith("PINCITE_") and name != "PINCITE_MODEL_CACHE"]:
+    del os.environ[name]
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return tmp_path / "corpus"
+
+
+@pytest.fixture
+def papers(tmp_path):
+    (tmp_path / "papers").mkdir()
+    return tmp_path / "papers"
+
+
+@pytest.fixture
+def parse(tmp_path):
+    """Reads a PyMuPDF document, or text as a file with the given ending."""
+
+    def save_and_read(document, suffix=".pdf", **options):
+        path = tmp_path / f"document{suffix}"
+        if isinstance(document, str):
+            path.write_text(document, encoding="utf-8")
+        else:
+            document.save(str(path))
+        return read(path, **options)
+
+    return save_and_read
+
+
+@pytest.fixture(scope="session")
+def samples(tmp_path_factory):
+    """The demo's papers, built through the command line and Dagster. Tests only read it."""
+    root = tmp_path_factory.mktemp("samples")
+    write_samples(root / "papers")
+    cli("build", root / "papers", "--tag", "Moss", corpus=root / "corpus")
+    return root / "corpus"
+
+
+@pytest.fixture
+def chat_server():
+    """An OpenAI-compatible endpoint on loopback. Set `reply`, `status` or `finish_reason`; read `requests`."""
+    state = SimpleNamespace(reply="no", status=200, finish_reason="stop", requests=[])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            state.requests.append(
+                (self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            )
+            choice = {
+                "message": {"role": "assistant", "content": state.reply},
+                "finish_reason": state.finish_reason,
+            }
+            self.send_response(state.status)
+            self.end_headers()
+            self.wfile.write(json.dumps({"choices": [choice]}).encode())
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        state.endpoint = {"url": f"http://127.0.0.1:{server.server_port}/v1", "model": "test"}
+        yield state
+        server.shutdown()
