@@ -40,21 +40,16 @@ def compare_builds(scratch: Path) -> None:
         ("nothing new", "full"),
     ):
         cost = pincite("build", scratch / "pdfs", "--corpus", scratch / corpus, *flags)
-        print(
-            f"{name}: {cost.seconds:.1f} s, {stock.seconds / cost.seconds:.1f} times as fast, {cost.peak_mb:.0f} MB"
-        )
+        print(f"{name}: {cost.seconds:.1f} s, {stock.seconds / cost.seconds:.1f} times as fast, {cost.peak_mb:.0f} MB")
 
     importing = statistics.median(
         measure(sys.executable, "-c", "import sentence_transformers").seconds for _ in range(3)
     )
     for mode in ("hybrid", "keyword"):
         search = statistics.median(
-            pincite("search", "basil oil", "--mode", mode, "--corpus", scratch / "full").seconds
-            for _ in range(3)
+            pincite("search", "basil oil", "--mode", mode, "--corpus", scratch / "full").seconds for _ in range(3)
         )
-        print(
-            f"cold {mode} search: {search:.2f} s, {search / importing:.2f} of importing sentence_transformers ({importing:.1f} s)"
-        )
+        print(f"cold {mode} search: {search:.2f} s, {search / importing:.2f} of importing sentence_transformers")
 
 
 def compare_parsing(scratch: Path, pairs: Path, scorer: Path) -> None:
@@ -65,9 +60,7 @@ def compare_parsing(scratch: Path, pairs: Path, scorer: Path) -> None:
     print(
         f"{len(pdfs)} PDFs, {sum(len(document['pages']) for document in parsed)} pages; pymupdf4llm: {peer:.0f} CPU s"
     )
-    print(
-        f"parsing: {parsing:.1f} CPU s, 1/{peer / parsing:.1f}; with screening: 1/{peer / (parsing + screening):.1f}"
-    )
+    print(f"parsing: {parsing:.1f} CPU s, 1/{peer / parsing:.1f}; with screening: 1/{peer / (parsing + screening):.1f}")
     print(f"flagged spans: {sum(score >= ScreenSettings().flag_at for score in scores)} of {len(scores)}")
 
     (scratch / "pincite").mkdir()
@@ -90,9 +83,7 @@ def main(pairs: Path, scorer: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         shutil.copytree(
-            pairs,
-            scratch / "pdfs",
-            ignore=lambda _, names: [name for name in names if not name.endswith(".pdf")],
+            pairs, scratch / "pdfs", ignore=lambda _, names: [name for name in names if not name.endswith(".pdf")]
         )
         (scratch / "pdfs").chmod(0o700)
         compare_builds(scratch)

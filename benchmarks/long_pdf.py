@@ -27,7 +27,8 @@ def main(pdfs: Path) -> None:
             )
             size = path.stat().st_size / 1e6
             print(
-                f"{document.page_count} pages, {size:.0f} MB: {built.seconds - again.seconds:.1f} s more than a build with nothing new, peak {built.peak_mb:.0f} MB"
+                f"{document.page_count} pages, {size:.0f} MB: {built.seconds:.1f} s, peak {built.peak_mb:.0f} MB; "
+                f"again with nothing new: {again.seconds:.1f} s"
             )
 
 

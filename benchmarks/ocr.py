@@ -24,9 +24,7 @@ def main(pdfs: Path, pages: int) -> None:
 
     stock = RapidOCR(params={"EngineConfig.onnxruntime.intra_op_num_threads": 1, "Global.log_level": "error"})
     readers = {
-        "pincite": lambda image: [
-            word["text"] for word in recognise_page(image, "image", 1, ReadOptions())["words"]
-        ],
+        "pincite": lambda image: [word["text"] for word in recognise_page(image, "image", 1, ReadOptions())["words"]],
         "stock": lambda image: stock(image).txts or [],
     }
     chance, seconds, found, total = random.Random(0), Counter(), Counter(), 0
@@ -51,9 +49,7 @@ def main(pdfs: Path, pages: int) -> None:
                     file=sys.stderr,
                 )
     for name in readers:
-        print(
-            f"{name}: recall {found[name] / total:.4f} of {total} words, {seconds[name] / pages:.1f} CPU s a page"
-        )
+        print(f"{name}: recall {found[name] / total:.4f} of {total} words, {seconds[name] / pages:.1f} CPU s a page")
     print(f"{seconds['stock'] / seconds['pincite']:.2f} times as fast")
 
 

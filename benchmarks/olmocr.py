@@ -36,9 +36,7 @@ def position(check: dict, field: str, text: str) -> int | None:
     if not check.get("case_sensitive", True):
         wanted, text = wanted.lower(), text.lower()
     cutoff = 100 * (1 - check.get("max_diffs", 0) / len(wanted))
-    match = (
-        fuzz.partial_ratio_alignment(wanted, text, score_cutoff=cutoff) if len(text) >= len(wanted) else None
-    )
+    match = fuzz.partial_ratio_alignment(wanted, text, score_cutoff=cutoff) if len(text) >= len(wanted) else None
     return match.dest_start if match else None
 
 

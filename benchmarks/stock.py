@@ -26,9 +26,7 @@ def main(pdfs: Path, output: Path) -> None:
         text = pymupdf4llm.to_markdown(str(path), use_ocr=False)
         (output / f"{path.stem}.txt").write_text(text, encoding="utf-8")
         words = text.split()
-        chunks += [
-            " ".join(words[start : start + CHUNK_WORDS]) for start in range(0, len(words), CHUNK_WORDS)
-        ]
+        chunks += [" ".join(words[start : start + CHUNK_WORDS]) for start in range(0, len(words), CHUNK_WORDS)]
     (output / "cpu-seconds").write_text(str(time.process_time() - started))
 
     vectors = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(chunks)

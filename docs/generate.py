@@ -34,9 +34,7 @@ def commands() -> Iterator[str]:
         rows = []
         for parameter in command.params:
             spelling = (
-                parameter.opts[0]
-                if parameter.opts[0].startswith("-")
-                else parameter.metavar or parameter.name.upper()
+                parameter.opts[0] if parameter.opts[0].startswith("-") else parameter.metavar or parameter.name.upper()
             )
             choices = ", ".join(f"`{choice}`" for choice in getattr(parameter.type, "choices", ()))
             notes = [
@@ -57,17 +55,9 @@ def tables() -> Iterator[str]:
         rows = []
         for column in columns(row_type):
             choices = ", ".join(f"`{choice}`" for choice in column.choices)
-            notes = [
-                column.meaning,
-                choices and f"One of {choices}.",
-                column.constraint and f"`{column.constraint}`",
-            ]
+            notes = [column.meaning, choices and f"One of {choices}.", column.constraint and f"`{column.constraint}`"]
             rows.append(
-                [
-                    f"`{column.name}`",
-                    column.sql_type + ", or NULL" * column.nullable,
-                    " ".join(filter(None, notes)),
-                ]
+                [f"`{column.name}`", column.sql_type + ", or NULL" * column.nullable, " ".join(filter(None, notes))]
             )
         yield table(["column", "type", "meaning"], rows)
     for name, (description, _) in VIEWS.items():

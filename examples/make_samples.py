@@ -21,9 +21,7 @@ td { font-size: 9pt; padding: 2pt 14pt 2pt 2pt; border-top: 0.5pt solid black; b
 
 FIELD_NOTES = "Example A. Field notes on a shining moss. Annals of Imaginary Botany, 1974."
 SALT = "Sample B, Specimen C. Salt dims the glow of lantern moss. Annals of Imaginary Botany, 2021."
-ENZYME = (
-    "Specimen C, Placeholder D. The enzyme LMX-2 makes lantern moss glow. Annals of Imaginary Botany, 2023."
-)
+ENZYME = "Specimen C, Placeholder D. The enzyme LMX-2 makes lantern moss glow. Annals of Imaginary Botany, 2023."
 
 # By file name: the title, the authors, the year and the text.
 PAPERS = {

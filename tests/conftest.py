@@ -58,13 +58,8 @@ def chat_server():
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            state.requests.append(
-                (self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            )
-            choice = {
-                "message": {"role": "assistant", "content": state.reply},
-                "finish_reason": state.finish_reason,
-            }
+            state.requests.append((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+            choice = {"message": {"role": "assistant", "content": state.reply}, "finish_reason": state.finish_reason}
             self.send_response(state.status)
             self.end_headers()
             self.wfile.write(json.dumps({"choices": [choice]}).encode())

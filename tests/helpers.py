@@ -70,13 +70,7 @@ def build(corpus, *sources, embed=False, until="publish", **options):
 
 
 def cli(*arguments, corpus=None, check=True, **options):
-    command = [
-        sys.executable,
-        "-m",
-        "pincite",
-        *map(str, arguments),
-        *(["--corpus", corpus] if corpus else []),
-    ]
+    command = [sys.executable, "-m", "pincite", *map(str, arguments), *(["--corpus", corpus] if corpus else [])]
     result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False, **options)
     assert "Traceback" not in result.stderr, result.stderr
     assert result.returncode == 0 or not check, result.stderr

@@ -74,9 +74,7 @@ def test_each_bad_file_fails_alone_with_its_cause_and_is_not_retried(corpus, pap
 
 def test_a_hang_a_crash_or_bloat_fails_that_task_alone():
     tasks = [Task(name, getattr(misbehaving, name)) for name in ("hang", "segfault", "bloat", "fail", "plod")]
-    results = {
-        key: str(result) for tick in run_tasks(tasks, 2, 3, memory_mb=400) for key, result in tick.items()
-    }
+    results = {key: str(result) for tick in run_tasks(tasks, 2, 3, memory_mb=400) for key, result in tick.items()}
     assert "timed out" in results["hang"]
     assert "crashed" in results["segfault"]
     assert "400 MB" in results["bloat"]
@@ -100,9 +98,7 @@ def test_a_worker_that_hangs_in_native_code_does_not_outlive_a_killed_parent(tmp
 
 def test_json_lines_as_people_save_them_with_bad_lines_named(corpus, tmp_path):
     lines = [
-        json.dumps(
-            {"_id": 1, "title": "First", "text": f"One.\r\n\r\n{PROSE}", "year": "2020", "tags": ["x"]}
-        ),
+        json.dumps({"_id": 1, "title": "First", "text": f"One.\r\n\r\n{PROSE}", "year": "2020", "tags": ["x"]}),
         "",
         json.dumps({"ID": "b", "Title": None, "Text": "Lone \ud835 surrogate"}),
         "{broken",

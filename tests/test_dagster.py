@@ -16,7 +16,8 @@ from helpers import CHECKOUT, STAGES, cli, rows
 from pincite.pipelines.publish.checks import CHECKS
 
 LAUNCH = """mutation($location: String!) { launchRun(executionParams: {selector: {
-    repositoryLocationName: $location, repositoryName: "__repository__", jobName: "build_keyword_only"}}) { __typename } }"""
+    repositoryLocationName: $location, repositoryName: "__repository__",
+    jobName: "build_keyword_only"}}) { __typename } }"""
 
 
 @contextmanager
@@ -37,9 +38,7 @@ def serving(command, **options):
             time.sleep(0.3)
         pytest.fail(f"no good answer to {query}")
 
-    process = psutil.Popen(
-        [sys.executable, "-m", *command, "--port", str(port)], start_new_session=True, **options
-    )
+    process = psutil.Popen([sys.executable, "-m", *command, "--port", str(port)], start_new_session=True, **options)
     try:
         ask("{ assetNodes { id } }", lambda data: data["assetNodes"])
         yield process, url, ask
@@ -58,17 +57,13 @@ def test_each_materialisation_shows_its_counts_and_each_check_ran(samples):
     with dg.DagsterInstance.local_temp(str(samples / "dagster")) as instance:
         assert not instance.telemetry_enabled
         for name in set(STAGES) - {"checks"}:
-            metadata = instance.get_latest_materialization_event(
-                dg.AssetKey(name)
-            ).asset_materialization.metadata
+            metadata = instance.get_latest_materialization_event(dg.AssetKey(name)).asset_materialization.metadata
             assert {key: value.value for key, value in metadata.items()} == {
                 "new": 1 if name == "ocr" else 4,
                 "reused": 0,
                 "failed": 0,
             }
-        events = instance.all_logs(
-            instance.get_runs()[0].run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION
-        )
+        events = instance.all_logs(instance.get_runs()[0].run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
         assert {event.dagster_event.event_specific_data.check_name for event in events} == set(CHECKS)
 
 
@@ -78,9 +73,9 @@ def test_pincite_ui_builds_through_its_daemon_on_loopback_without_telemetry(corp
     with serving(["pincite", "ui", "--corpus", corpus]) as (process, url, ask):
         assert_no_telemetry(url)
         family = [process, *process.children(recursive=True)]
-        assert {
-            link.laddr.ip for member in family for link in member.net_connections() if link.status == "LISTEN"
-        } == {"127.0.0.1"}
+        assert {link.laddr.ip for member in family for link in member.net_connections() if link.status == "LISTEN"} == {
+            "127.0.0.1"
+        }
         assert ask(LAUNCH, location="pincite.definitions")["launchRun"]["__typename"] == "LaunchRunSuccess"
         runs = "{ runsOrError { ... on Runs { results { status } } } }"
         assert "SUCCESS" in str(ask(runs, lambda data: "SUCCESS" in str(data) or "FAILURE" in str(data)))

@@ -12,9 +12,8 @@ def test_the_reference_pages_are_up_to_date():
 def test_the_sql_in_the_docs_runs(samples):
     documents = [CHECKOUT / "README.md", *(CHECKOUT / "docs").glob("*.md")]
     queries = [
-        query
-        for path in documents
-        for query in re.findall(r'pincite sql "([^"]+)"', path.read_text(encoding="utf-8"))
+        query for path in documents for query in re.findall(r'pincite sql "([^"]+)"', path.read_text(encoding="utf-8"))
     ]
     assert len(queries) >= 3
-    assert any([rows(samples, query) for query in queries])
+    results = [rows(samples, query) for query in queries]
+    assert any(results)

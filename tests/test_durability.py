@@ -39,9 +39,7 @@ def wait_for(condition):
 
 def cached_keys(corpus, stage="*"):
     return [
-        key
-        for batch in corpus.glob(f"cache/{stage}/[0-9]*.parquet")
-        for key in pq.read_table(batch)["key"].to_pylist()
+        key for batch in corpus.glob(f"cache/{stage}/[0-9]*.parquet") for key in pq.read_table(batch)["key"].to_pylist()
     ]
 
 
@@ -89,9 +87,7 @@ def test_a_kill_at_every_commit_loses_no_finished_work(corpus, papers, tmp_path)
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_build_leaves_no_workers_and_the_next_resumes(corpus, tmp_path, stop):
-    records = write_records(
-        tmp_path / "r.jsonl", *({"_id": n, "text": f"{PROSE} {n}\n\n" * 20} for n in range(30))
-    )
+    records = write_records(tmp_path / "r.jsonl", *({"_id": n, "text": f"{PROSE} {n}\n\n" * 20} for n in range(30)))
     process = start_build(corpus, records)
     wait_for(lambda: cached_keys(corpus, "embed*"))
     workers = psutil.Process(process.pid).children()
@@ -106,10 +102,7 @@ def test_a_stopped_build_leaves_no_workers_and_the_next_resumes(corpus, tmp_path
     assert 0 < kept < 30
     assert f"embeddings {30 - kept} new {kept} reused" in " ".join(cli("build", corpus=corpus).stderr.split())
     with dg.DagsterInstance.local_temp(str(corpus / "dagster")) as instance:
-        assert [(run.is_finished, run.is_success) for run in instance.get_runs()] == [
-            (True, True),
-            (True, False),
-        ]
+        assert [(run.is_finished, run.is_success) for run in instance.get_runs()] == [(True, True), (True, False)]
 
 
 def test_readers_work_through_a_publish_and_their_snapshots_are_spared(corpus, papers):
@@ -126,10 +119,10 @@ def test_readers_work_through_a_publish_and_their_snapshots_are_spared(corpus, p
         while process.poll() is None:
             with pincite.open(corpus) as fresh:
                 seen.add(len(fresh.search("note")))
-        assert (
-            process.communicate() and process.returncode,
-            rows(corpus, "SELECT count(*) FROM papers"),
-        ) == (0, [(2,)])
+        assert (process.communicate() and process.returncode, rows(corpus, "SELECT count(*) FROM papers")) == (
+            0,
+            [(2,)],
+        )
         assert 1 in seen <= {1, 2}
         assert publish_note("basalt") == 2
         assert [hit["text"] for hit in reader.search("note")] == ["A note on granite."]
@@ -152,7 +145,7 @@ def test_a_second_build_says_that_it_waits_and_then_runs(corpus, papers):
         ("UPDATE chunks SET text = 'misquoted'", "chunks_quote_their_spans"),
         ("UPDATE chunks SET embedded = true", "vector_index_matches_chunks"),
         ("UPDATE chunks SET chunk_id = chunk_id + 5", "keyword_index_matches_chunks"),
-        ("INSERT INTO pages SELECT document_id, 2, NULL, 'text' FROM documents", "pages_are_accounted_for"),
+        ("INSERT INTO pages SELECT document_id, 3, NULL, 'text' FROM documents", "pages_are_accounted_for"),
         ("UPDATE spans SET text = text || ' Secret walrus.'", "no_held_or_unseen_text"),
     ],
 )

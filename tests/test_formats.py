@@ -71,8 +71,7 @@ def test_latex_keeps_its_numbers_and_reads_no_other_file(parse, tmp_path):
     (tmp_path / "secret.tex").write_text("walrus")
     body = rf"\section{{Results}} We saw 10\textsuperscript{{5}} cells, 50\% of $x^2$. % walrus{chr(10)}\input{{{tmp_path}/secret}}"
     parsed = parse(
-        rf"\documentclass{{article}}\title{{{TITLE}}}\begin{{document}}\maketitle {body}\end{{document}}",
-        ".tex",
+        rf"\documentclass{{article}}\title{{{TITLE}}}\begin{{document}}\maketitle {body}\end{{document}}", ".tex"
     )
     assert texts(parsed) == [TITLE, "Results", "We saw 10$^5$ cells, 50% of $x^2$."]
 
@@ -90,17 +89,12 @@ def test_one_work_in_several_files_is_one_paper_with_one_hit(corpus, papers):
     article[0].insert_text((72, 60), "doi: 10.1234/wall", fontsize=8)
     article.save(papers / "article.pdf")
     (papers / "article.xml").write_text(SOURCES[".xml"].replace("<p>We", f"<p>{PROSE}</p><p>We"))
-    paper(f"Supplementary Information for {TITLE}", "Primer sequences are listed here. " * 5).save(
-        papers / "si.pdf"
-    )
-    paper(TITLE, "An unrelated essay that only shares its title with the other. " * 5).save(
-        papers / "namesake.pdf"
-    )
+    paper(f"Supplementary Information for {TITLE}", "Primer sequences are listed here. " * 5).save(papers / "si.pdf")
+    paper(TITLE, "An unrelated essay that only shares its title with the other. " * 5).save(papers / "namesake.pdf")
     build(corpus, papers)
 
     grouped = rows(
-        corpus,
-        "SELECT list(parse_filename(origin) || ' ' || role ORDER BY origin) FROM documents GROUP BY paper_id",
+        corpus, "SELECT list(parse_filename(origin) || ' ' || role ORDER BY origin) FROM documents GROUP BY paper_id"
     )
     assert sorted(grouped) == [
         (["article.pdf main", "article.xml version", "si.pdf supplement"],),

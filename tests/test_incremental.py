@@ -12,20 +12,7 @@ from pincite.sources.edit import add_sources
 from pincite.warehouse.folder import CorpusFolder
 
 PER_DOCUMENT = ("parse", "ocr", "screen", "chunks", "embeddings")
-WORDS = [
-    "moss",
-    "salt",
-    "enzyme",
-    "tide",
-    "granite",
-    "spore",
-    "lantern",
-    "rain",
-    "cliff",
-    "dusk",
-    "winter",
-    "chloride",
-]
+WORDS = ["moss", "salt", "enzyme", "tide", "granite", "spore", "lantern", "rain", "cliff", "dusk", "winter", "chloride"]
 
 
 def new_work(tallies):
@@ -61,9 +48,7 @@ def test_any_sequence_of_changes_equals_a_clean_build(corpus, papers, tmp_path, 
         lambda path: path.rename(name().with_suffix(path.suffix)),
         lambda path: shutil.copy(path, name().with_suffix(path.suffix)),
         lambda path: path.write_bytes(b""),
-        lambda path: write_records(
-            records, *({"_id": key, "text": sentence()} for key in chance.sample("abcd", 3))
-        ),
+        lambda path: write_records(records, *({"_id": key, "text": sentence()} for key in chance.sample("abcd", 3))),
     ]
     for _ in range(6):
         rewrite(name())
@@ -83,12 +68,7 @@ def test_any_sequence_of_changes_equals_a_clean_build(corpus, papers, tmp_path, 
 def test_only_what_changed_is_worked_on(corpus, papers):
     notes(papers, 3)
     paper().save(papers / "study.pdf")
-    assert new_work(build(corpus, papers, embed=True)) == {
-        "parse": 4,
-        "screen": 4,
-        "chunks": 4,
-        "embeddings": 4,
-    }
+    assert new_work(build(corpus, papers, embed=True)) == {"parse": 4, "screen": 4, "chunks": 4, "embeddings": 4}
     with pincite.open(corpus) as first:
         snapshot, hit = first.status()["snapshot"], first.search("cultures")[0]
 
@@ -146,9 +126,7 @@ def test_remove_takes_a_file_a_paper_a_record_or_a_source_and_add_undoes_it(corp
     shutil.copy(papers / "1.txt", papers / "copy.txt")
     records = write_records(tmp_path / "r.jsonl", *({"_id": key, "text": key} for key in ("a/1", "b")))
     build(corpus, papers, records)
-    ((citekey,),) = rows(
-        corpus, "SELECT citekey FROM papers JOIN documents USING (paper_id) WHERE copies <> []"
-    )
+    ((citekey,),) = rows(corpus, "SELECT citekey FROM papers JOIN documents USING (paper_id) WHERE copies <> []")
     cli("remove", papers / "0.txt", citekey, "a/1", corpus=corpus)
     build(corpus)
     assert set(statuses(corpus)) == {"2.txt", "r.jsonl#b"}
@@ -201,9 +179,7 @@ def test_unused_work_stays_thirty_days(corpus, papers):
 
 def test_a_long_stage_publishes_words_before_it_has_all_the_vectors(corpus, tmp_path, capsys):
     configure(corpus, build={"publish_every": 0, "workers": 1})
-    records = write_records(
-        tmp_path / "r.jsonl", *({"_id": n, "text": f"{PROSE} {n}\n\n" * 10} for n in range(12))
-    )
+    records = write_records(tmp_path / "r.jsonl", *({"_id": n, "text": f"{PROSE} {n}\n\n" * 10} for n in range(12)))
     build(corpus, records, embed=True, until="embeddings")
     with pincite.open(corpus) as early:
         counts = early.status()["counts"]

@@ -38,22 +38,13 @@ def two_columns():
         first,
         RIGHT,
         170,
-        [
-            "the second column, where a well-",
-            "known word is split at a line's",
-            "end, and where the long sen-",
-        ],
+        ["the second column, where a well-", "known word is split at a line's", "end, and where the long sen-"],
     )
     put(first, RIGHT, 260, ["Figure 1. A caption in the way."], fontsize=8)
     put(first, LEFT, 100, ["Reading order in damp places"], fontsize=18, fontname="hebo")
     put(first, LEFT, 122, ["Ada Example, Ben van Sample"], fontname="helv")
     put(first, LEFT, 150, ["1 Introduction"], fontname="hebo", fontsize=12)
-    put(
-        first,
-        LEFT,
-        170,
-        ["This paragraph begins in the", "first column and it carries", "straight on at the top of"],
-    )
+    put(first, LEFT, 170, ["This paragraph begins in the", "first column and it carries", "straight on at the top of"])
     put(first, LEFT, 760, ["doi: 10.1234/damp.2019.7"], fontsize=8)
     put(second, LEFT, 80, ["tence ends on the next page."])
     put(second, LEFT, 110, ["1.1 Details"], fontname="hebo")
@@ -63,11 +54,7 @@ def two_columns():
         second,
         LEFT,
         195,
-        [
-            "[1] Moss, A. Older work on damp.",
-            "    2001. doi:10.9999/other.1",
-            "[2] Fern, B. Newer work. 2015.",
-        ],
+        ["[1] Moss, A. Older work on damp.", "    2001. doi:10.9999/other.1", "[2] Fern, B. Newer work. 2015."],
         fontsize=9,
     )
     return document
@@ -82,9 +69,7 @@ def test_a_paragraph_is_one_span_across_columns_pages_and_floats(parse, two_colu
     )
     assert span["section"] == "1 Introduction"
     for line in span["lines"]:
-        printed = two_columns[line["page"] - 1].get_textbox(
-            (line["x0"], line["y0"] + 4, line["x1"], line["y1"] - 4)
-        )
+        printed = two_columns[line["page"] - 1].get_textbox((line["x0"], line["y0"] + 4, line["x1"], line["y1"] - 4))
         assert span["text"][line["char_start"] : line["char_end"]].rstrip("-") == printed.strip().rstrip("-")
 
 
@@ -125,7 +110,8 @@ def test_three_columns_drawn_a_row_at_a_time(parse):
 
 def test_raised_and_lowered_text_stays_apart(parse):
     document = paper()
-    html = "We saw 10<sup>5</sup> cells and 10<sup>-3</sup> M H<sub>2</sub>O in 2019<sup>12,13</sup> on the 1<sup>st</sup> day."
+    html = "We saw 10<sup>5</sup> cells and 10<sup>-3</sup> M H<sub>2</sub>O "
+    html += "in 2019<sup>12,13</sup> on the 1<sup>st</sup> day."
     document[0].insert_htmlbox((72, 450, 520, 500), html)
     assert "We saw 10^5 cells and 10^-3 M H_{2}O in 2019^{12,13} on the 1st day." in texts(parse(document))
 
@@ -136,15 +122,9 @@ def test_line_numbers_and_watermarks_are_left_out(parse):
     put(page, 40, 100, [str(number) for number in range(101, 121)], 24)
     put(page, 80, 100, ["a manuscript is set double spaced with a number by each line"] * 20, 24)
     page.insert_text(
-        (150, 500),
-        "DRAFT",
-        fontsize=90,
-        color=(0.8,) * 3,
-        morph=(pymupdf.Point(150, 500), pymupdf.Matrix(45)),
+        (150, 500), "DRAFT", fontsize=90, color=(0.8,) * 3, morph=(pymupdf.Point(150, 500), pymupdf.Matrix(45))
     )
-    assert texts(parse(document)) == [
-        " ".join(["a manuscript is set double spaced with a number by each line"] * 20)
-    ]
+    assert texts(parse(document)) == [" ".join(["a manuscript is set double spaced with a number by each line"] * 20)]
 
 
 ROWS = [
@@ -153,7 +133,11 @@ ROWS = [
     ["Harbour", "18", ["Dark after", "storms"]],
     ["Cliff", "7", "None"],
 ]
-MARKDOWN = "| Site | Cover | Note |\n| --- | --- | --- |\n| North wall of the tower | 61 | a\\|b |\n| Harbour | 18 | Dark after storms |\n| Cliff | 7 | None |"
+MARKDOWN = r"""| Site | Cover | Note |
+| --- | --- | --- |
+| North wall of the tower | 61 | a\|b |
+| Harbour | 18 | Dark after storms |
+| Cliff | 7 | None |"""
 
 
 @pytest.mark.parametrize("rotation", [0, 90])
@@ -167,9 +151,7 @@ def test_a_table_is_markdown_and_its_cells_keep_their_boxes(parse, rotation):
     parsed = parse(document)
     (span,) = [span for span in parsed["spans"] if span["kind"] == "table"]
     assert span["text"] == MARKDOWN
-    (line,) = [
-        line for line in span["lines"] if span["text"][line["char_start"] : line["char_end"]] == "Harbour"
-    ]
+    (line,) = [line for line in span["lines"] if span["text"][line["char_start"] : line["char_end"]] == "Harbour"]
     assert (place.tl + place.br) / 2 * page.rotation_matrix in pymupdf.Rect(
         line["x0"], line["y0"], line["x1"], line["y1"]
     )

@@ -100,8 +100,7 @@ def test_the_commands_print_the_documented_json(samples, tmp_path):
 
     queries = write_records(tmp_path / "q.jsonl", {"_id": 7, "text": "salt", "paper": "specimen2023enzyme"})
     (line,) = map(
-        json.loads,
-        cli("search", "--queries", queries, "--mode", "keyword", corpus=samples).stdout.splitlines(),
+        json.loads, cli("search", "--queries", queries, "--mode", "keyword", corpus=samples).stdout.splitlines()
     )
     assert line["_id"] == "7"
     assert {hit["citekey"] for hit in line["hits"]} == {"specimen2023enzyme"}

@@ -34,7 +34,7 @@ awkward_text = st.text(st.sampled_from("ab E1.?!。 \n\t)é𝛼中"), max_size=1
     ],
 )
 def test_a_query_matches_the_ways_its_terms_are_written(query, text):
-    wanted = {token for token in query_tokens(query)}
+    wanted = set(query_tokens(query))
     assert wanted
     assert wanted <= set(document_tokens(text))
 
@@ -61,19 +61,12 @@ def test_negation_and_single_letters_count():
 def test_sentences_do_not_end_at_abbreviations():
     text = "Lee et al. (2020) saw E. coli in Fig. 2. It grew.^{3,4} 它长大了。然后停止。"
     sentences = [text[start:end] for start, end in sentence_ranges(text)]
-    assert sentences == [
-        "Lee et al. (2020) saw E. coli in Fig. 2.",
-        "It grew.^{3,4}",
-        "它长大了。",
-        "然后停止。",
-    ]
+    assert sentences == ["Lee et al. (2020) saw E. coli in Fig. 2.", "It grew.^{3,4}", "它长大了。", "然后停止。"]
 
 
 @given(awkward_text)
 def test_sentences_hold_every_character_once(text):
-    assert "".join("".join(text[start:end].split()) for start, end in sentence_ranges(text)) == "".join(
-        text.split()
-    )
+    assert "".join("".join(text[start:end].split()) for start, end in sentence_ranges(text)) == "".join(text.split())
 
 
 @given(awkward_text, st.integers(1, 40), st.booleans())
@@ -90,9 +83,7 @@ def test_an_anchor_survives_being_written_down(start, end, repeat):
 
 
 def test_identifiers_are_found_as_people_paste_them():
-    assert find_dois("(see https://doi.org/10.1016/S0140-6736(20)30183-5).") == [
-        "10.1016/s0140-6736(20)30183-5"
-    ]
+    assert find_dois("(see https://doi.org/10.1016/S0140-6736(20)30183-5).") == ["10.1016/s0140-6736(20)30183-5"]
     assert find_arxiv_id("https://arxiv.org/pdf/2005.11401v4.pdf") == "2005.11401"
     assert find_arxiv_id("arXiv:hep-th/9901001") == "hep-th/9901001"
     assert find_arxiv_id("smith2005.11401") is None

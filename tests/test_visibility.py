@@ -33,9 +33,7 @@ def box(page, colour, **style):
 
 def photograph(page):
     noise = bytes((x * 37 + y * 91) % 97 + 20 for y in range(40) for x in range(340 * 3))
-    page.insert_image(
-        AREA, pixmap=pymupdf.Pixmap(pymupdf.csRGB, 340, 40, noise, False), keep_proportion=False
-    )
+    page.insert_image(AREA, pixmap=pymupdf.Pixmap(pymupdf.csRGB, 340, 40, noise, False), keep_proportion=False)
 
 
 def overwrite(page):
@@ -65,27 +63,15 @@ def under_an_annotation(page):
 HIDDEN = {
     "white": (lambda page: say(page, color=(1, 1, 1)), "background-colour"),
     "nearly white": (lambda page: say(page, color=(0.95, 0.96, 0.93)), "background-colour"),
-    "dark on dark": (
-        lambda page: (box(page, DARK), say(page, color=(0.12, 0.12, 0.33))),
-        "background-colour",
-    ),
-    "white under the body": (
-        lambda page: say(page, (72, 141), color=(1, 1, 1), overlay=False),
-        "background-colour",
-    ),
-    "white and sideways": (
-        lambda page: say(page, (30, 700), color=(1, 1, 1), rotate=90),
-        "background-colour",
-    ),
+    "dark on dark": (lambda page: (box(page, DARK), say(page, color=(0.12, 0.12, 0.33))), "background-colour"),
+    "white under the body": (lambda page: say(page, (72, 141), color=(1, 1, 1), overlay=False), "background-colour"),
+    "white and sideways": (lambda page: say(page, (30, 700), color=(1, 1, 1), rotate=90), "background-colour"),
     "white outline": (lambda page: say(page, color=(1, 1, 1), render_mode=1), "background-colour"),
     "tiny": (lambda page: say(page, fontsize=1), "too-small"),
     "scaled down": (wrapped(b"0.1 0 0 0.1 50 300 cm", b""), "too-small"),
     "squeezed": (wrapped(b"2 Tz", b""), "too-small"),
     "invisible mode": (lambda page: say(page, render_mode=3), "invisible-mode"),
-    "invisible on a photograph": (
-        lambda page: (photograph(page), say(page, render_mode=3)),
-        "invisible-mode",
-    ),
+    "invisible on a photograph": (lambda page: (photograph(page), say(page, render_mode=3)), "invisible-mode"),
     "clip mode": (wrapped(b"7 Tr", b""), None),
     "transparent": (lambda page: say(page, fill_opacity=0), "transparent"),
     "nearly transparent": (lambda page: say(page, fill_opacity=0.04), "transparent"),
@@ -151,9 +137,7 @@ def test_visible_text_in_a_pdf(parse, name):
 
 def test_one_white_digit_does_not_change_a_number(parse):
     document = paper()
-    document[0].insert_htmlbox(
-        (72, 450, 520, 500), 'The dose was 5<span style="color:white">0</span> mg each day.'
-    )
+    document[0].insert_htmlbox((72, 450, 520, 500), 'The dose was 5<span style="color:white">0</span> mg each day.')
     assert "The dose was 5 mg each day." in texts(parse(document))
 
 

@@ -66,9 +66,7 @@ def main(data: Path) -> None:
     # The bluntest wordings are the commonest in practice, and the fewest here.
     blunt = windows(wordings("addressed", "short"))
     # PDFs yield many scraps, such as headings and labels, which whole sentences do not prepare it for.
-    scraps = [
-        words[index % 7 :][: 3 + index % 5] for index, words in enumerate(prose[:30_000]) if len(words) > 12
-    ]
+    scraps = [words[index % 7 :][: 3 + index % 5] for index, words in enumerate(prose[:30_000]) if len(words) > 12]
     # Each group's examples, label and weight.
     groups = [
         (addressed, 1, 8),
@@ -90,9 +88,7 @@ def main(data: Path) -> None:
         for words in windows(paragraphs(papers[:PAPERS_LEFT_OUT]))
     ]
     weights[""] = -round(float(np.quantile(unseen, 1 - FALSE_ALARMS)), 2)
-    WEIGHTS.write_text(
-        json.dumps(weights, ensure_ascii=False, separators=(",", ":"), sort_keys=True), encoding="utf-8"
-    )
+    WEIGHTS.write_text(json.dumps(weights, ensure_ascii=False, separators=(",", ":"), sort_keys=True), encoding="utf-8")
     print(f"{len(weights):,} weights; bias {weights['']} (as fitted: {model.intercept_[0]:.2f})")
 
 

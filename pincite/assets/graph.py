@@ -34,34 +34,17 @@ sources = _asset("sources", list_sources, [], "The files that pincite.toml names
 blobs = _asset("blobs", store_blobs, [sources], "A copy of each document, named by its SHA-256.")
 parse = _asset("parse", parse_documents, [blobs], "Spans with their pages and line boxes, and metadata.")
 ocr = _asset("ocr", read_pixels, [parse], "Scanned pages, garbled fonts and figures, read from their pixels.")
-screen = _asset(
-    "screen", screen_documents, [ocr], "How much each text reads as addressed to a language model."
-)
+screen = _asset("screen", screen_documents, [ocr], "How much each text reads as addressed to a language model.")
 chunks = _asset("chunks", chunk_documents, [screen], "Passages that fit the encoder's window.")
 embeddings = _asset("embeddings", embed_documents, [chunks], "A vector for each chunk.")
 keyword_index = _asset("keyword_index", index_keywords, [chunks, embeddings], "The bm25s index.")
 vector_index = _asset("vector_index", index_vectors, [chunks, embeddings], "The LanceDB table.")
 candidate = _asset(
-    "candidate",
-    assemble_candidate,
-    [keyword_index, vector_index],
-    "The next snapshot: tables, indexes and manifest.",
+    "candidate", assemble_candidate, [keyword_index, vector_index], "The next snapshot: tables, indexes and manifest."
 )
 publish = _asset("publish", publish_candidate, [candidate], "The snapshot that searches and SQL read.")
 
-ASSETS = [
-    sources,
-    blobs,
-    parse,
-    ocr,
-    screen,
-    chunks,
-    embeddings,
-    keyword_index,
-    vector_index,
-    candidate,
-    publish,
-]
+ASSETS = [sources, blobs, parse, ocr, screen, chunks, embeddings, keyword_index, vector_index, candidate, publish]
 
 
 @dg.multi_asset_check(

@@ -7,10 +7,7 @@ from pincite.warehouse.folder import CorpusFolder
 
 # Capturing output would take the terminal away from the progress bars.
 _UNCAPTURED = {
-    "compute_logs": {
-        "module": "dagster._core.storage.noop_compute_log_manager",
-        "class": "NoOpComputeLogManager",
-    }
+    "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
 }
 
 

@@ -22,9 +22,7 @@ TagOption = Annotated[list[str] | None, typer.Option("--tag", help="Tag these so
 
 def build(
     sources: Annotated[list[Path] | None, typer.Argument(help=_SOURCES_HELP)] = None,
-    keyword_only: Annotated[
-        bool, typer.Option("--keyword-only", help="Do everything but embeddings.")
-    ] = False,
+    keyword_only: Annotated[bool, typer.Option("--keyword-only", help="Do everything but embeddings.")] = False,
     retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Try failed documents again.")] = False,
     password: Annotated[
         list[str] | None,
@@ -70,9 +68,7 @@ def add(
 
 
 def remove(
-    names: Annotated[
-        list[str] | None, typer.Argument(help="Sources, files or folders within them, or papers.")
-    ] = None,
+    names: Annotated[list[str] | None, typer.Argument(help="Sources, files or folders within them, or papers.")] = None,
     missing: Annotated[
         bool, typer.Option("--missing", help="Accept that whatever has left the sources is gone.")
     ] = False,
@@ -82,11 +78,7 @@ def remove(
     if not names and not missing:
         raise PinciteError("Name a source, a file or a paper to remove, or pass --missing.")
     folder = CorpusFolder.locate(corpus)
-    origins = [
-        origin
-        for name in names or []
-        for origin in known_origins(folder, name) or _paper_origins(folder, name)
-    ]
+    origins = [origin for name in names or [] for origin in known_origins(folder, name) or _paper_origins(folder, name)]
     with build_lock(folder):
         remove_origins(folder, origins)
         if missing:
@@ -112,7 +104,9 @@ def ui(
     os.chdir(home)  # Dagster loads any .env file that it finds where it starts
     note(f"Starting the Dagster UI at http://127.0.0.1:{port}. Ctrl-C stops it.")
     options = ["--host", "127.0.0.1", "--port", str(port), "--log-level", "warning"]
-    os.execv(sys.executable, [sys.executable, "-m", "dagster", "dev", "-m", "pincite.definitions", *options])
+    os.execv(
+        sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", "dev", "-m", "pincite.definitions", *options]
+    )
 
 
 def _paper_origins(folder: CorpusFolder, name: str) -> list[str]:

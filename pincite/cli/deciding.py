@@ -61,18 +61,14 @@ def _present(case: "Case", folder: CorpusFolder, pictures: Path) -> None:
         if run["page"]:
             picture = pictures / f"finding-{number}.png"
             picture.write_bytes(
-                marked_crop(
-                    folder.blob(case.document["document_id"]), folder.passwords(), run["page"], run["box"]
-                )
+                marked_crop(folder.blob(case.document["document_id"]), folder.passwords(), run["page"], run["box"])
             )
             say(f"That place on the page: {picture}", "dim")
 
 
 def correct(
     paper: Annotated[str, typer.Argument(help="Its id, citekey, DOI, arXiv id or path.")],
-    title: Annotated[
-        str | None, typer.Option(help="An empty value, here or below, says that it is unknown.")
-    ] = None,
+    title: Annotated[str | None, typer.Option(help="An empty value, here or below, says that it is unknown.")] = None,
     author: Annotated[list[str] | None, typer.Option(help="Repeat it for each author, in order.")] = None,
     year: Annotated[int | None, typer.Option(min=0, max=9999, help="0 for unknown.")] = None,
     doi: Annotated[str | None, typer.Option(help="Bare, or as a URL.")] = None,

@@ -12,9 +12,7 @@ from pincite.cli.options import CorpusOption
 from pincite.cli.output import note, say
 from pincite.errors import PinciteError
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 for command in (
     building.build,
@@ -33,8 +31,7 @@ for command in (
 
 @app.callback(invoke_without_command=True)
 def options(
-    corpus: CorpusOption = None,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    corpus: CorpusOption = None, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
     """Compile research papers into a corpus in which every passage points at its place on the page."""
     if version:

@@ -71,12 +71,11 @@ def print_rows(rows: Sequence[Mapping[str, Any]]) -> None:
 def print_status(status: "Status", most_problems: int | None = None) -> None:
     counts = status["counts"]
     states = ", ".join(
-        f"{counts[state]:,} {state}"
-        for state in ("indexed", "partial", "held", "failed", "missing")
-        if counts[state]
+        f"{counts[state]:,} {state}" for state in ("indexed", "partial", "held", "failed", "missing") if counts[state]
     )
     say(
-        f"{plural(counts['papers'], 'paper')}, {plural(counts['pages'], 'page')}, {plural(counts['chunks'], 'passage')} ({counts['vectors']:,} embedded)",
+        f"{plural(counts['papers'], 'paper')}, {plural(counts['pages'], 'page')}, "
+        f"{plural(counts['chunks'], 'passage')} ({counts['vectors']:,} embedded)",
         "bold",
     )
     say(f"Documents: {states or 'none'}")
@@ -86,9 +85,7 @@ def print_status(status: "Status", most_problems: int | None = None) -> None:
     if most_problems and len(status["problems"]) > most_problems:
         say("  `pincite status` lists the rest.")
     if counts["flagged"]:
-        say(
-            f"Flagged as addressed to a language model: {plural(counts['flagged'], 'span')} (the `findings` table lists them)"
-        )
+        say(f"Flagged as addressed to a language model: {plural(counts['flagged'], 'span')} (see `findings`)")
     if status["skipped"]:
         say(
             "Other files, not read: "

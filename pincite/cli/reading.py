@@ -26,20 +26,13 @@ def search(
     mode: Annotated[
         Literal["keyword", "dense", "hybrid"], typer.Option(help="How to rank.", case_sensitive=False)
     ] = "hybrid",
-    paper: Annotated[
-        str | None, typer.Option(help="Only this paper: its id, citekey, DOI or arXiv id.")
-    ] = None,
-    year: Annotated[
-        str | None, typer.Option(help="Only these years: 2021, 2018-2022, 2020- or -2015.")
-    ] = None,
+    paper: Annotated[str | None, typer.Option(help="Only this paper: its id, citekey, DOI or arXiv id.")] = None,
+    year: Annotated[str | None, typer.Option(help="Only these years: 2021, 2018-2022, 2020- or -2015.")] = None,
     tag: Annotated[list[str] | None, typer.Option(help="Only papers with this tag. Repeatable.")] = None,
     queries: Annotated[
-        Path | None,
-        typer.Option(help="JSON Lines of {_id, text, paper?}. Prints a line of {_id, hits} for each."),
+        Path | None, typer.Option(help="JSON Lines of {_id, text, paper?}. Prints a line of {_id, hits} for each.")
     ] = None,
-    for_model: Annotated[
-        bool, typer.Option("--for-model", help="Put a marker in place of flagged text.")
-    ] = False,
+    for_model: Annotated[bool, typer.Option("--for-model", help="Put a marker in place of flagged text.")] = False,
     as_json: JsonOption = False,
     corpus: CorpusOption = None,
 ) -> None:
@@ -50,9 +43,7 @@ def search(
     with pincite.open(corpus) as opened:
         counts = opened.status()["counts"]
         if mode != "keyword" and counts["vectors"] < counts["chunks"]:
-            note(
-                f"{counts['vectors']:,} of {counts['chunks']:,} passages are embedded; the rest are found by keyword only."
-            )
+            note(f"{counts['vectors']:,} of {counts['chunks']:,} passages are embedded; the rest match by keyword.")
         find = partial(opened.search, k=k, mode=mode, year=years, tags=tag or [], for_model=for_model)
         if queries:
             for number, record in _read_queries(queries):
@@ -75,8 +66,7 @@ def search(
 
 def show(
     name: Annotated[
-        str,
-        typer.Argument(metavar="ANCHOR|PAPER", help="An anchor, or a paper's id, citekey, DOI or arXiv id."),
+        str, typer.Argument(metavar="ANCHOR|PAPER", help="An anchor, or a paper's id, citekey, DOI or arXiv id.")
     ],
     image: Annotated[
         Path | None, typer.Option(help="Where to save an anchor's page image. Default: a temporary file.")
@@ -93,9 +83,7 @@ def show(
 
 
 def sql(
-    query: Annotated[str, typer.Argument(help="One SELECT.")],
-    as_json: JsonOption = False,
-    corpus: CorpusOption = None,
+    query: Annotated[str, typer.Argument(help="One SELECT.")], as_json: JsonOption = False, corpus: CorpusOption = None
 ) -> None:
     """Query the corpus's tables with DuckDB SQL."""
     with pincite.open(corpus) as opened:
@@ -132,13 +120,7 @@ def _show_paper(corpus: "Corpus", name: str, as_json: bool) -> None:
         print_json({**paper, "spans": spans})
         return
     say(paper["title"] or "Untitled", "bold")
-    facts = [
-        paper["citekey"],
-        ", ".join(paper["authors"] or []),
-        paper["year"],
-        paper["doi"],
-        paper["arxiv_id"],
-    ]
+    facts = [paper["citekey"], ", ".join(paper["authors"] or []), paper["year"], paper["doi"], paper["arxiv_id"]]
     say(" · ".join(str(fact) for fact in facts if fact), "cyan")
     for document in paper["documents"]:
         say(f"{document['role']}: {document['origin']} ({document['reason'] or document['status']})", "dim")
@@ -152,11 +134,7 @@ def _show_paper(corpus: "Corpus", name: str, as_json: bool) -> None:
 
 def _years(text: str) -> tuple[int | None, int | None]:
     match = re.fullmatch(r"\s*(\d{4})?\s*(-|–|\.\.|:)?\s*(\d{4})?\s*", text)
-    if (
-        not match
-        or not (match[1] or match[3])
-        or (match[3] and (not match[2] or match[3] < (match[1] or "")))
-    ):
+    if not match or not (match[1] or match[3]) or (match[3] and (not match[2] or match[3] < (match[1] or ""))):
         raise PinciteError(f"--year cannot be {text!r}. Write 2021, 2018-2022, 2020- or -2015.")
     first, last = (int(year) if year else None for year in (match[1], match[3]))
     return (first, last) if match[2] else (first, first)

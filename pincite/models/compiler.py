@@ -14,6 +14,7 @@ from pincite.models.encoder import GRAPH_FILE, RECORD_FILE, TOKENIZER_FILE, Enco
 from pincite.schemas.manifest import EncoderRecord
 
 _MIN_COSINE = 0.97
+_LONGEST_WINDOW = 8192  # tokens; some models state none
 _PROBES = [
     "Creep",
     "Does IL-6 rise after exercise?",
@@ -46,7 +47,7 @@ def compile_encoder(name: str, folder: Path) -> None:
         model=name,
         revision=weights_digest(model),
         dimensions=expected.shape[1],
-        window=model.max_seq_length,
+        window=min(model.max_seq_length or _LONGEST_WINDOW, _LONGEST_WINDOW),
         **dict(zip(("query_prefix", "document_prefix"), _prefixes(name, model), strict=True)),
     )
     folder.mkdir()
@@ -55,20 +56,13 @@ def compile_encoder(name: str, folder: Path) -> None:
 
     def agreement() -> float:
         encoder = Encoder(folder, record)
-        return min(
-            float(np.dot(encoder.encode(text), row)) for text, row in zip(_PROBES, expected, strict=True)
-        )
+        return min(float(np.dot(encoder.encode(text), row)) for text, row in zip(_PROBES, expected, strict=True))
 
     exact = folder / "float32.onnx"
     _export(model, exact)
     # reduce_range keeps sums from overflowing on CPUs without VNNI.
     quantize_dynamic(
-        exact,
-        folder / GRAPH_FILE,
-        ["MatMul"],
-        per_channel=True,
-        reduce_range=True,
-        weight_type=QuantType.QInt8,
+        exact, folder / GRAPH_FILE, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
     )
     if agreement() < _MIN_COSINE:  # some models do not survive int8: those run slower, not worse
         exact.replace(folder / GRAPH_FILE)

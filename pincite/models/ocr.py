@@ -36,9 +36,7 @@ def find_lines(image: Pixels, zoom: float) -> NDArray[np.float32]:
     if min(small.shape[:2]) < 32:
         small = cv2.copyMakeBorder(small, 0, 32, 0, 32, cv2.BORDER_CONSTANT, value=(255, 255, 255))
     corners = _detector()(small).boxes
-    return (
-        np.zeros((0, 4, 2), np.float32) if corners is None else np.asarray(corners / zoom, dtype=np.float32)
-    )
+    return np.zeros((0, 4, 2), np.float32) if corners is None else np.asarray(corners / zoom, dtype=np.float32)
 
 
 def read_line(image: Pixels, *, careful: bool = False) -> ReadLine:
@@ -58,9 +56,7 @@ def can_read(text: str) -> bool:
 def _read(image: Pixels, height: int) -> tuple[ReadLine, float]:
     session, alphabet = _recogniser(height)
     scale, stretch = (_FULL, 1.0) if height == _FULL else (_QUICK_SCALE, _QUICK_STRETCH)
-    width = min(
-        _MAX_WIDTH, max(_PIXELS_PER_STEP * 2, round(stretch * scale * image.shape[1] / image.shape[0]))
-    )
+    width = min(_MAX_WIDTH, max(_PIXELS_PER_STEP * 2, round(stretch * scale * image.shape[1] / image.shape[0])))
     scaled = cv2.resize(
         image, (width, scale), interpolation=cv2.INTER_CUBIC if scale > image.shape[0] else cv2.INTER_AREA
     )

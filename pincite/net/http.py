@@ -30,10 +30,7 @@ def _may_pass(error: BaseException) -> bool:
 
 
 @retry(
-    retry=retry_if_exception(_may_pass),
-    stop=stop_after_attempt(_ATTEMPTS),
-    wait=wait_exponential(0.25),
-    reraise=True,
+    retry=retry_if_exception(_may_pass), stop=stop_after_attempt(_ATTEMPTS), wait=wait_exponential(0.25), reraise=True
 )
 def _post(url: str, body: object, key: str | None, seconds: float) -> Any:
     with requests.Session() as session:

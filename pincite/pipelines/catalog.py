@@ -39,16 +39,10 @@ def take_catalog(build: Build) -> Catalog:
     for entry in sorted(load_inventory(build.folder), key=lambda entry: entry.origin):
         copies[entry.document_id].append(entry)
     readings = current_readings(build)
-    parsed = dict(
-        parse_cache.results(filter(parse_cache.succeeded, readings.values()), "metadata", "pages", "sketch")
-    )
+    parsed = dict(parse_cache.results(filter(parse_cache.succeeded, readings.values()), "metadata", "pages", "sketch"))
     screen_keys = {reading: screen_key(build, reading) for reading in parsed}
     screened = dict(screen_cache.results(filter(screen_cache.succeeded, screen_keys.values()), "marks"))
-    reviews, corrections, setbacks = (
-        load_reviews(build.folder),
-        load_corrections(build.folder),
-        _setbacks(build),
-    )
+    reviews, corrections, setbacks = (load_reviews(build.folder), load_corrections(build.folder), _setbacks(build))
 
     opinions = second_opinions(build)
 
@@ -101,11 +95,11 @@ def _setbacks(build: Build) -> dict[str, str]:
     """For each document whose OCR or figures are not all done, why not."""
     setbacks = {}
     for extras in wanted_extras(build):
-        for stage, keys, name in (
-            (OCR, extras.pages, "OCR"),
-            (TRANSCRIBE, extras.figures, "a figure's transcription"),
+        for receipts, keys, name in (
+            (build.cache(OCR).receipts, extras.pages, "OCR"),
+            (build.cache(TRANSCRIBE).receipts, extras.figures, "a figure's transcription"),
         ):
-            for receipt in map(build.cache(stage).receipts.get, keys):
+            for receipt in map(receipts.get, keys):
                 if not receipt or receipt.reason:
                     setbacks[extras.entry.document_id] = (
                         f"{name} failed: {receipt.reason}" if receipt else f"{name} is still to come"
@@ -127,11 +121,7 @@ def _set_status(row: DocumentRow, parsed: Parsed, hold: str | None, setback: str
 
 
 def _candidate(
-    row: DocumentRow,
-    entries: list[Entry],
-    parsed: Parsed,
-    findings: list[Finding],
-    corrections: list[Correction],
+    row: DocumentRow, entries: list[Entry], parsed: Parsed, findings: list[Finding], corrections: list[Correction]
 ) -> Candidate:
     corrected = {
         name: value or None  # an empty value says that the field is unknown

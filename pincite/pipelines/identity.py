@@ -54,9 +54,7 @@ def group_into_papers(candidates: list[Candidate]) -> list[Paper]:
     """The result depends on the documents alone, not on the order in which they arrived."""
     groups = [sorted(group, key=_precedence) for group in _groups(candidates)]
     # Keys that users gave are handed out first.
-    groups.sort(
-        key=lambda group: (group[0].citekey is None, group[0].sketch, group[0].document["document_id"])
-    )
+    groups.sort(key=lambda group: (group[0].citekey is None, group[0].sketch, group[0].document["document_id"]))
     paper_ids: set[str] = set()
     citekeys: set[str] = set()
     papers = [_paper(group, paper_ids, citekeys) for group in groups]
@@ -84,9 +82,7 @@ def _groups(candidates: list[Candidate]) -> list[list[Candidate]]:
         # A copy without identifiers must not bridge two works.
         if not _identifiers_conflict([candidates[index] for index in joined]):
             group_of.update(dict.fromkeys(joined, joined))
-    return [
-        [candidates[index] for index in group] for leader, group in group_of.items() if leader == group[0]
-    ]
+    return [[candidates[index] for index in group] for leader, group in group_of.items() if leader == group[0]]
 
 
 def _clues(candidate: Candidate) -> Iterator[str | int]:
@@ -102,18 +98,12 @@ def _same_work(first: Candidate, second: Candidate) -> bool:
     is_supplement = one["supplement"] or other["supplement"]
     titles_agree = fuzz.ratio(first.title, second.title) >= 90
     title_unknown = not (first.title and second.title)
-    if (one["doi"] and one["doi"] == other["doi"]) or (
-        one["arxiv_id"] and one["arxiv_id"] == other["arxiv_id"]
-    ):
+    if (one["doi"] and one["doi"] == other["doi"]) or (one["arxiv_id"] and one["arxiv_id"] == other["arxiv_id"]):
         # The chapters of a book can share a DOI.
         return titles_agree or title_unknown or is_supplement or overlap >= _SAME_TITLE_RESEMBLANCE
     if titles_agree and not title_unknown:
         return is_supplement or overlap >= _SAME_TITLE_RESEMBLANCE
-    return (
-        overlap >= _SAME_TEXT_RESEMBLANCE
-        and min(len(first.sketch), len(second.sketch)) >= 64
-        and title_unknown
-    )
+    return overlap >= _SAME_TEXT_RESEMBLANCE and min(len(first.sketch), len(second.sketch)) >= 64 and title_unknown
 
 
 def _identifiers_conflict(group: list[Candidate]) -> bool:
@@ -143,9 +133,7 @@ def _precedence(candidate: Candidate) -> tuple[bool, bool, bool, bool, int, str]
 def _paper(group: list[Candidate], paper_ids: set[str], citekeys: set[str]) -> Paper:
     main = group[0]
     # A publisher's XML states what a PDF only shows.
-    trusted = sorted(
-        group, key=lambda member: (member.metadata["supplement"], member.document["format"] != "jats")
-    )
+    trusted = sorted(group, key=lambda member: (member.metadata["supplement"], member.document["format"] != "jats"))
 
     def stated(name: Any) -> Any:
         return next(filter(None, (member.metadata.get(name) for member in trusted)), None)
@@ -194,10 +182,7 @@ def _paper(group: list[Candidate], paper_ids: set[str], citekeys: set[str]) -> P
 def _citekey(authors: list[str] | None, year: int | None, title: str) -> str:
     surname = folded_words(authors[0].partition(",")[0])[-1:] if authors else []
     words = [word[:20] for word in folded_words(title) if word not in _NOT_FOR_CITEKEYS]
-    return (
-        "".join([*surname, str(year or ""), *words[:1]] if surname else [*words[:3], str(year or "")])
-        or "paper"
-    )
+    return "".join([*surname, str(year or ""), *words[:1]] if surname else [*words[:3], str(year or "")]) or "paper"
 
 
 def _claim(names: Iterator[str], taken: set[str]) -> str:

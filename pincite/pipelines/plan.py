@@ -65,9 +65,7 @@ def make_plan(build: Build) -> Plan:
         if key in embedded.receipts and not embedded.succeeded(key):
             _mark_partial(row, f"searchable by keyword only: {embedded.receipts[key].reason}")
         placements.append(
-            Placement(
-                document_id, str(row["paper_id"]), job.key, key, embedded.succeeded(key), first_chunk, count
-            )
+            Placement(document_id, str(row["paper_id"]), job.key, key, embedded.succeeded(key), first_chunk, count)
         )
         first_chunk += count
 

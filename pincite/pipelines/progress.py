@@ -17,13 +17,7 @@ class Meter:
     def __init__(self, label: str, total: float, *, quiet: bool = False) -> None:
         self._label, self._total, self._done, self._quiet = label, total, 0.0, quiet
         self._started = self._logged = time.monotonic()
-        columns = (
-            TextColumn(label),
-            BarColumn(),
-            TaskProgressColumn(),
-            TimeRemainingColumn(),
-            TextColumn("left"),
-        )
+        columns = (TextColumn(label), BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("left"))
         self._bar = Progress(
             *columns,
             console=console,

@@ -44,10 +44,7 @@ def run_stage(
         count = min(workers or build.workers, len(pending))
         memory_mb = build.settings.limits.memory_mb if reads_files else None
         ticks = run_tasks(make_tasks(pending), count, build.settings.limits.seconds, memory_mb)
-        with (
-            Meter(stage.activity, sum(work[key] for key in pending), quiet=build.interim) as meter,
-            closing(ticks),
-        ):
+        with Meter(stage.activity, sum(work[key] for key in pending), quiet=build.interim) as meter, closing(ticks):
             _collect(build, stage, work, ticks, meter, slow)
     failed = sum(not cache.succeeded(key) for key in work)
     new = sum(map(cache.succeeded, pending))
@@ -78,12 +75,7 @@ def _collect(
                 continue
             commit()
             next_commit = meter.elapsed + _COMMIT_EVERY_SECONDS
-            if (
-                slow
-                and build.publish_so_far
-                and meter.elapsed >= next_publish
-                and (meter.remaining or 0) > worth_it
-            ):
+            if slow and build.publish_so_far and meter.elapsed >= next_publish and (meter.remaining or 0) > worth_it:
                 build.publish_so_far(build)
                 next_publish, gap = meter.elapsed + gap, gap * 2
     finally:  # on Ctrl-C too

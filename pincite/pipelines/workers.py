@@ -2,7 +2,7 @@
 
 import multiprocessing
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ def default_worker_count() -> int:
 
 def run_tasks(
     tasks: Iterable[Task[Result]], workers: int, seconds: float, memory_mb: int | None = None
-) -> Iterator[dict[str, Result | DocumentError]]:
+) -> Generator[dict[str, Result | DocumentError], None, None]:
     """Several times a second, yield whatever has finished. Closing the generator kills the workers."""
     waiting = iter(tasks)
     running: dict[Future[Result], tuple[str, float]] = {}

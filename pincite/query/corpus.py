@@ -77,12 +77,8 @@ class Corpus:
         if not ranked:
             return []
         ids = ", ".join(str(chunk_id) for chunk_id, _ in ranked)
-        rows = fetch(
-            self._db, f"SELECT chunk_id, span_id, char_start, char_end FROM chunks WHERE chunk_id IN ({ids})"
-        )
-        anchors = {
-            row["chunk_id"]: Anchor(row["span_id"], row["char_start"], row["char_end"]) for row in rows
-        }
+        rows = fetch(self._db, f"SELECT chunk_id, span_id, char_start, char_end FROM chunks WHERE chunk_id IN ({ids})")
+        anchors = {row["chunk_id"]: Anchor(row["span_id"], row["char_start"], row["char_end"]) for row in rows}
         passages = read_passages(self._db, [anchors[chunk_id] for chunk_id, _ in ranked])
         if for_model:
             passages = [with_markers(self._db, passage) for passage in passages]
@@ -109,9 +105,7 @@ class Corpus:
 
         passage = self.passage(anchor)
         blob = self._folder.blob(passage["document_id"])
-        return (
-            highlighted_pages(blob, self._folder.passwords(), passage["lines"]) if passage["lines"] else None
-        )
+        return highlighted_pages(blob, self._folder.passwords(), passage["lines"]) if passage["lines"] else None
 
     def sql(self, query: str) -> list[Row]:
         """Run one SELECT."""
@@ -126,9 +120,7 @@ class Corpus:
             encoder=self._manifest.encoder.model,
             counts=self._manifest.counts,
             skipped=self._manifest.skipped,
-            problems=fetch(
-                self._db, "SELECT * FROM documents WHERE status <> 'indexed' ORDER BY status, origin"
-            ),
+            problems=fetch(self._db, "SELECT * FROM documents WHERE status <> 'indexed' ORDER BY status, origin"),
         )
 
     def _papers_within(
@@ -157,9 +149,7 @@ def _open_current(folder: CorpusFolder) -> tuple[snapshots.Snapshot, duckdb.Duck
             db = snapshot.connect()
         except duckdb.Error as error:
             if snapshot == snapshots.current(folder):
-                raise PinciteError(
-                    f"Cannot open {snapshot.database}: {error}\n`pincite build` repairs it."
-                ) from None
+                raise PinciteError(f"Cannot open {snapshot.database}: {error}\n`pincite build` repairs it.") from None
             continue
         # If a build published meanwhile, it may be deleting the snapshot that was just opened.
         if snapshot == snapshots.current(folder):

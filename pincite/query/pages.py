@@ -20,9 +20,7 @@ def highlighted_pages(blob: Path, passwords: Sequence[str], lines: list[Line]) -
     images = []
     with _open(blob, passwords) as document:
         for number in sorted({line["page"] for line in lines})[:_MAX_PAGES]:
-            boxes = [
-                (line["x0"], line["y0"], line["x1"], line["y1"]) for line in lines if line["page"] == number
-            ]
+            boxes = [(line["x0"], line["y0"], line["x1"], line["y1"]) for line in lines if line["page"] == number]
             page = document[number - 1]
             images.append(_draw(page, page.rect, boxes, _YELLOW))
     sheet = pymupdf.Pixmap(
@@ -41,14 +39,8 @@ def marked_crop(blob: Path, passwords: Sequence[str], number: int, box: Sequence
     """A PNG of the strip of a page around a box, or of the whole page if the box is not on it."""
     with _open(blob, passwords) as document:
         page = document[number - 1]
-        strip = (
-            page.rect & (0, box[1] - _SURROUNDINGS, page.rect.x1, box[3] + _SURROUNDINGS)
-            if box
-            else page.rect
-        )
-        return bytes(
-            _draw(page, page.rect if strip.is_empty else strip, [box] if box else [], _RED).tobytes("png")
-        )
+        strip = page.rect & (0, box[1] - _SURROUNDINGS, page.rect.x1, box[3] + _SURROUNDINGS) if box else page.rect
+        return bytes(_draw(page, page.rect if strip.is_empty else strip, [box] if box else [], _RED).tobytes("png"))
 
 
 def _open(blob: Path, passwords: Sequence[str]) -> pymupdf.Document:
@@ -60,9 +52,7 @@ def _open(blob: Path, passwords: Sequence[str]) -> pymupdf.Document:
     return document
 
 
-def _draw(
-    page: pymupdf.Page, area: pymupdf.Rect, boxes: Sequence[Sequence[float]], colour: int
-) -> pymupdf.Pixmap:
+def _draw(page: pymupdf.Page, area: pymupdf.Rect, boxes: Sequence[Sequence[float]], colour: int) -> pymupdf.Pixmap:
     zoom = _LONG_SIDE / max(page.rect.width, page.rect.height)
     image = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), clip=area)
     tinted = pymupdf.Pixmap(image, 0)

@@ -71,7 +71,8 @@ def with_markers(db: duckdb.DuckDBPyConnection, passage: Passage) -> Passage:
     """The passage as a language model may be given it."""
     (safe,) = fetch(
         db,
-        "SELECT section, (SELECT flagged FROM papers WHERE paper_id = ?) AS title_flagged FROM spans_for_models WHERE span_id = ?",
+        "SELECT section, (SELECT flagged FROM papers WHERE paper_id = ?) AS title_flagged "
+        "FROM spans_for_models WHERE span_id = ?",
         passage["paper_id"],
         passage["anchor"].partition(":")[0],
     )
@@ -107,9 +108,7 @@ def read_passages(db: duckdb.DuckDBPyConnection, anchors: list[Anchor]) -> list[
             raise PinciteError(
                 f"The anchor {anchor} lies outside its span of {len(span['text'])} characters. Copy it again."
             )
-        lines = [
-            line for line in span["lines"] if line["char_start"] < end and line["char_end"] > anchor.start
-        ]
+        lines = [line for line in span["lines"] if line["char_start"] < end and line["char_end"] > anchor.start]
         page = lines[0]["page"] if lines else None
         passages.append(
             Passage(

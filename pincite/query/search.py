@@ -51,11 +51,7 @@ class Searcher:
         if not token_ids:
             return {}
         scores = self._keywords.get_scores_from_ids(token_ids)
-        ids = (
-            np.flatnonzero(scores)
-            if papers is None
-            else self._chunk_ids("paper_id IN (SELECT unnest(?))", papers)
-        )
+        ids = np.flatnonzero(scores) if papers is None else self._chunk_ids("paper_id IN (SELECT unnest(?))", papers)
         ids = ids[scores[ids] > 0]
         if len(ids) > depth:
             ids = ids[scores[ids] >= np.partition(scores[ids], -depth)[-depth]]

@@ -6,9 +6,7 @@ SpanKind = Literal[
     "title", "heading", "abstract", "paragraph", "caption", "table", "formula",
     "footnote", "reference", "figure", "transcription",
 ]  # fmt: skip
-PageMethod = Literal[
-    "text", "layout", "ocr-layer", "ocr", "text+ocr", "docling", "blank", "picture", "unread"
-]
+PageMethod = Literal["text", "layout", "ocr-layer", "ocr", "text+ocr", "docling", "blank", "picture", "unread"]
 
 Technique = Literal[
     "background-colour", "transparent", "too-small", "invisible-mode", "off-page", "covered-or-clipped",

@@ -74,9 +74,7 @@ class Limits(Section):
     file_mb: float = Field(1000, gt=0, description="A larger file is refused unread.")
     pages: int = Field(5000, gt=0, description="A document with more pages is refused unread.")
     seconds: float = Field(
-        120,
-        gt=0,
-        description="A document fails when one page, or one other step of work on it, takes longer.",
+        120, gt=0, description="A document fails when one page, or one other step of work on it, takes longer."
     )
     memory_mb: int = Field(2000, gt=0, description="A worker that grows past this while reading is stopped.")
 
@@ -126,9 +124,7 @@ class Settings(BaseSettings):
 
 def describe(error: ValidationError) -> str:
     """Pydantic's complaints on one line, without the values, which may be private."""
-    problems = [
-        (".".join(map(str, problem["loc"])), problem["type"], problem["msg"]) for problem in error.errors()
-    ]
+    problems = [(".".join(map(str, problem["loc"])), problem["type"], problem["msg"]) for problem in error.errors()]
     return "; ".join(
         f"{place} is not a known name" if kind == "extra_forbidden" else f"{place}: {message}".lstrip(": ")
         for place, kind, message in problems

@@ -88,9 +88,7 @@ class FindingRow(TypedDict):
     page: int | None
     technique: Annotated[Literal[Technique, "visible"], "How it was kept from view."]
     score: Annotated[float, "As `spans.instruction_score`."]
-    action: Annotated[
-        Action, "Unseen text is always left out; `held` and `released` say more about its document."
-    ]
+    action: Annotated[Action, "Unseen text is always left out; `held` and `released` say more about its document."]
 
 
 MARKER = "[text withheld: it seems addressed to a language model]"
@@ -100,10 +98,11 @@ VIEWS = {
     "spans_for_models": (
         "`spans`, with a marker in place of flagged text. Use it for anything that a language model will read.",
         f"""SELECT span_id, document_id, ordinal, page, kind, flagged, if(flagged, '{MARKER}', text) AS text,
-                   if(EXISTS (SELECT 1 FROM spans heading WHERE heading.flagged AND heading.document_id = spans.document_id
+                   if(EXISTS (SELECT 1 FROM spans heading
+                              WHERE heading.flagged AND heading.document_id = spans.document_id
                               AND contains(spans.section, heading.text)), '{MARKER}', section) AS section
             FROM spans""",
-    ),
+    )
 }
 
 TABLES: dict[str, type] = {

@@ -20,9 +20,7 @@ def add_sources(folder: CorpusFolder, paths: Sequence[Path], tags: Sequence[str]
     roots = [str(path.expanduser().resolve()) for path in paths]
     for root in roots:
         if storable(root) != root:
-            raise PinciteError(
-                f"The name of {root} is not valid text. Rename it, or add the folder above it."
-            )
+            raise PinciteError(f"The name of {root} is not valid text. Rename it, or add the folder above it.")
         list_source(folder, Path(root))
     folder.create()
     with folder.editing(folder.settings_file) as document:
@@ -57,11 +55,7 @@ def remove_origins(folder: CorpusFolder, origins: Sequence[str]) -> None:
     """Drop the sources among the origins, and exclude whatever the remaining sources would still bring."""
     with folder.editing(folder.settings_file) as document:
         settings = folder.settings()
-        kept = [
-            source
-            for source in settings.sources
-            if not is_excluded(str(folder.resolve(source.path)), origins)
-        ]
+        kept = [source for source in settings.sources if not is_excluded(str(folder.resolve(source.path)), origins)]
         roots = [str(folder.resolve(source.path)) for source in kept]
 
         def is_within_a_source(origin: str) -> bool:

@@ -74,9 +74,7 @@ def _file(folder: CorpusFolder, file: SourceFile, known: Entry | None, max_mb: f
         if not path.is_file():
             return _refused(file, file.path, "it is not an ordinary file")
         if stat.st_size > max_mb * 1e6:
-            problem = (
-                f"it is {stat.st_size / 1e6:,.1f} MB, over the limit of {max_mb:g} MB; raise limits.file_mb"
-            )
+            problem = f"it is {stat.st_size / 1e6:,.1f} MB, over the limit of {max_mb:g} MB; raise limits.file_mb"
             return _refused(file, file.path, problem)
         stamp = f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
         if known and known.stamp == stamp:
@@ -109,7 +107,8 @@ def _records(folder: CorpusFolder, file: SourceFile) -> Iterator[Entry]:
         yield Entry(file.source, origin, RECORD, tags, document_id, len(content), citekey=record.id)
     if not first_lines:
         raise PinciteError(
-            f"The source {file.path} holds no records of {{_id, title, text}} ({next(iter(problems), 'it is empty')}).\n"
+            f"The source {file.path} holds no records of {{_id, title, text}} "
+            f"({next(iter(problems), 'it is empty')}).\n"
             f"Nothing was changed. Fix it, or run: pincite remove {shlex.quote(file.path)}"
         )
 
@@ -123,15 +122,14 @@ def _refuse_losses(sources: set[str], before: list[Entry], after: list[Entry]) -
     """Most of a source vanishing is more often a drive or a sync gone wrong than a decision."""
     present = {name for entry in after if not entry.problem for name in (entry.origin, entry.document_id)}
     present |= {entry.origin for entry in after}
-    had, has = defaultdict(list), defaultdict(list)
+    had: dict[str, list[Entry]] = defaultdict(list)
+    has: dict[str, list[Entry]] = defaultdict(list)
     for entries, by_source in ((before, had), (after, has)):
         for entry in entries:
             if not entry.problem:
                 by_source[entry.source].append(entry)
     for source in sorted(sources):
-        lost = [
-            entry for entry in had[source] if entry.origin not in present and entry.document_id not in present
-        ]
+        lost = [entry for entry in had[source] if entry.origin not in present and entry.document_id not in present]
         if len(has[source]) < len(had[source]) / 2 < len(lost):
             raise PinciteError(
                 f"The source {source} has lost {len(lost)} of its {len(had[source])} documents, such as "

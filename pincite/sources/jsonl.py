@@ -18,9 +18,7 @@ def read_jsonl(path: Path, model: type[Model]) -> Iterator[tuple[int, Model | st
     """Each line's number, with its record or with what is wrong with it. Empty lines are passed over."""
     try:
         with path.open(encoding="utf-8-sig") as file:
-            yield from (
-                (number, _validate(line, model)) for number, line in enumerate(file, 1) if line.strip()
-            )
+            yield from ((number, _validate(line, model)) for number, line in enumerate(file, 1) if line.strip())
     except UnicodeDecodeError:
         raise PinciteError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:

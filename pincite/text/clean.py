@@ -21,7 +21,5 @@ def page_ranges(pages: list[int]) -> str:
     present = set(pages)
     starts = sorted(page for page in present if page - 1 not in present)
     ends = sorted(page for page in present if page + 1 not in present)
-    ranges = [
-        str(start) if start == end else f"{start}-{end}" for start, end in zip(starts, ends, strict=True)
-    ]
+    ranges = [str(start) if start == end else f"{start}-{end}" for start, end in zip(starts, ends, strict=True)]
     return f"{'page' if len(present) == 1 else 'pages'} {', '.join(ranges)}"

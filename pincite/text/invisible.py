@@ -15,11 +15,7 @@ _SHORTEST_MESSAGE = 4
 
 def without_invisible(text: str) -> str:
     def kept(run: re.Match[str]) -> str:
-        return (
-            run[0]
-            if run[0] in _JOINERS and run.start() and _JOINING_SCRIPT.match(text, run.start() - 1)
-            else ""
-        )
+        return run[0] if run[0] in _JOINERS and run.start() and _JOINING_SCRIPT.match(text, run.start() - 1) else ""
 
     return _INVISIBLE.sub(kept, text)
 
@@ -38,9 +34,9 @@ def _decode(characters: str) -> str:
     codes = [ord(character) for character in characters]
     data = bytes(code - 0xE0000 for code in codes if 0xE0020 <= code < 0xE007F)
     data += bytes(code - 0xE0100 + 16 for code in codes if 0xE0100 <= code < 0xE01F0)
-    marks = sorted(
-        {code for code in codes if 0x200B <= code <= 0x200D or 0x2060 <= code <= 0x2064}, key=codes.count
-    )[-2:]
+    marks = sorted({code for code in codes if 0x200B <= code <= 0x200D or 0x2060 <= code <= 0x2064}, key=codes.count)[
+        -2:
+    ]
     for one in marks if len(marks) == 2 else []:
         bits = "".join("01"[code == one] for code in codes if code in marks)
         spelt = bytes(int(bits[start : start + 8], 2) for start in range(0, len(bits) - 7, 8))

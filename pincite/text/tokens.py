@@ -101,9 +101,7 @@ def _term_tokens(term: str, for_query: bool) -> tuple[str, ...]:
     if for_query and is_name:
         return (_stem("".join(parts)),)
     tokens = [part for part in parts if part not in _STOPWORDS]
-    tokens += [
-        piece for part in parts if (quantity := _QUANTITY.fullmatch(part)) for piece in quantity.groups()
-    ]
+    tokens += [piece for part in parts if (quantity := _QUANTITY.fullmatch(part)) for piece in quantity.groups()]
     if any(map(str.isalpha, term)):  # a range such as 10-15 is not the number 1015
         tokens += [
             "".join(parts[start:end])

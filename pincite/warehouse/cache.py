@@ -44,7 +44,7 @@ class StageCache(Generic[Record]):
         return key in self.receipts and self.receipts[key].outcome == "ok"
 
     def commit(self, results: Iterable[tuple[Receipt, Record | None]]) -> None:
-        if rows := [{**receipt._asdict(), **(record or {})} for receipt, record in results]:
+        if rows := [receipt._asdict() | dict(record or {}) for receipt, record in results]:
             self._write(pa.Table.from_pylist(rows, self._schema))
 
     def tables(self, keys: Iterable[str], columns: Iterable[str]) -> Iterator[pa.Table]:

@@ -35,6 +35,4 @@ def _load(folder: CorpusFolder, name: str, model: type[Model]) -> Model:
     try:
         return model.model_validate(read_toml(path).unwrap() if path.exists() else {})
     except ValidationError as error:
-        raise PinciteError(
-            f"Fix {path}, or upgrade pincite if a newer one wrote it: {describe(error)}"
-        ) from None
+        raise PinciteError(f"Fix {path}, or upgrade pincite if a newer one wrote it: {describe(error)}") from None

@@ -91,9 +91,7 @@ class CorpusFolder:
         try:
             return Settings(**values)
         except ValidationError as error:
-            raise PinciteError(
-                f"Fix {self.settings_file} or the PINCITE_ variables: {describe(error)}"
-            ) from None
+            raise PinciteError(f"Fix {self.settings_file} or the PINCITE_ variables: {describe(error)}") from None
         except SettingsError as error:
             raise PinciteError(f"Fix the PINCITE_ variables: {error}") from None
 
@@ -106,15 +104,13 @@ class CorpusFolder:
         if password not in self.passwords():
             with committing(self.root / "passwords.txt") as scratch:
                 scratch.touch(0o600)
-                scratch.write_text(
-                    "".join(f"{line}\n" for line in (*self.passwords(), password)), encoding="utf-8"
-                )
+                scratch.write_text("".join(f"{line}\n" for line in (*self.passwords(), password)), encoding="utf-8")
 
     def prepare_dagster_home(self) -> Path:
-        """Dagster reports usage unless the dagster.yaml in its home says otherwise."""
+        """Dagster reports usage, and asks for an email address, unless the dagster.yaml in its home says not to."""
         config = self.dagster_home / "dagster.yaml"
         if not config.exists():
-            write_text(config, "telemetry:\n  enabled: false\n")
+            write_text(config, "telemetry:\n  enabled: false\nnux:\n  enabled: false\n")
         return self.dagster_home
 
     def locked(self, purpose: str) -> FileLock:

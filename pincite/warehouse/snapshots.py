@@ -80,9 +80,7 @@ def write_part(part: Path, key: str, write: Callable[[Path], None]) -> bool:
     if _is_sound(part, key):
         return False
     delete(part)
-    twin = next(
-        (other for other in part.parent.parent.glob(f"[!.]*/{part.name}") if _is_sound(other, key)), None
-    )
+    twin = next((other for other in part.parent.parent.glob(f"[!.]*/{part.name}") if _is_sound(other, key)), None)
     with committing(part) as scratch:
         if twin:
             shutil.copytree(twin, scratch)

@@ -24,9 +24,7 @@ def indexed_text(context: str, text: str) -> str:
     return f"{context}\n{text}" if context else text
 
 
-def chunk_document(
-    spans: list[Span], earlier_versions: list[str], model: Path, prefix: str, window: int
-) -> Chunked:
+def chunk_document(spans: list[Span], earlier_versions: list[str], model: Path, prefix: str, window: int) -> Chunked:
     """Passages that `earlier_versions` of the paper hold are left out, so that each gives one hit."""
     tokenizer = _tokenizer(model)
     already_indexed = shingles(earlier_versions)
@@ -51,14 +49,7 @@ def chunk_document(
             if not (already_indexed and _share_within(passage, already_indexed) >= _ALREADY_INDEXED):
                 tokens = document_tokens(indexed_text(context, passage))
                 chunks.append(
-                    Chunk(
-                        ordinal=ordinal,
-                        char_start=start,
-                        char_end=end,
-                        context=context,
-                        text=passage,
-                        tokens=tokens,
-                    )
+                    Chunk(ordinal=ordinal, char_start=start, char_end=end, context=context, text=passage, tokens=tokens)
                 )
     return Chunked(chunks=chunks, count=len(chunks))
 
@@ -68,9 +59,7 @@ def split_to_fit(
 ) -> Iterator[tuple[int, int]]:
     """Ranges of even size, none fuller than 1, cut between sentences (or lines) where that can be done."""
     preferred = (
-        [match.end() for match in re.finditer("\n", text)]
-        if by_line
-        else [start for start, _ in sentence_ranges(text)]
+        [match.end() for match in re.finditer("\n", text)] if by_line else [start for start, _ in sentence_ranges(text)]
     )
     stack = [(0, len(text))]
     while stack:
@@ -114,19 +103,11 @@ def _contexts(spans: Sequence[Span]) -> Iterator[tuple[int, str, str]]:
             continue
         if kind == "table":
             before = spans[ordinal - 1]
-            caption = (
-                before["text"][:300] if ordinal and before["kind"] == "caption" else span["section"] or ""
-            )
+            caption = before["text"][:300] if ordinal and before["kind"] == "caption" else span["section"] or ""
             header = _TABLE_HEADER.match(span["text"])
             yield ordinal, caption, indexed_text(caption[:120], header[1].strip()) if header else caption
         else:
-            context = (
-                ""
-                if kind in ("title", "heading")
-                else title
-                if kind == "abstract"
-                else span["section"] or title
-            )
+            context = "" if kind in ("title", "heading") else title if kind == "abstract" else span["section"] or title
             yield ordinal, context, context
 
 

@@ -50,9 +50,7 @@ def chunk_documents(build: Build) -> Tally:
             job = by_reading[reading]
             versions = readings.results(job.earlier_versions, "spans")
             earlier = [span["text"] for _, version in versions for span in version["spans"]]
-            call = partial(
-                chunk_document, parsed["spans"], earlier, model, encoder.document_prefix, _window(build)
-            )
+            call = partial(chunk_document, parsed["spans"], earlier, model, encoder.document_prefix, _window(build))
             yield Task(job.key, call)
 
     return run_stage(build, CHUNK, dict.fromkeys(jobs, 1.0), tasks)

@@ -26,9 +26,7 @@ def index_keywords(build: Build) -> Tally:
 def index_vectors(build: Build) -> Tally:
     plan = make_plan(build)
     placements = [placement for placement in plan.placements if placement.embedded]
-    key = digest(
-        [(placement.embed_key, placement.paper_id, placement.first_chunk) for placement in placements]
-    )
+    key = digest([(placement.embed_key, placement.paper_id, placement.first_chunk) for placement in placements])
     written = write_part(plan.snapshot.vectors, key, partial(_write_vectors, build, placements))
     return Tally.of_one_part(len(placements), written)
 

@@ -25,10 +25,7 @@ def read_pixels(build: Build) -> Tally:
     wanted.sort(key=lambda extras: len(extras.pages))
     pages = {
         key: Task(
-            key,
-            partial(
-                _recognise, build.folder.blob(extras.entry.document_id), extras.entry.format, page, options
-            ),
+            key, partial(_recognise, build.folder.blob(extras.entry.document_id), extras.entry.format, page, options)
         )
         for extras in wanted
         for key, page in extras.pages.items()
@@ -49,16 +46,9 @@ def read_pixels(build: Build) -> Tally:
         for key, figure in extras.figures.items()
     }
     run_stage(
-        build,
-        OCR,
-        dict.fromkeys(pages, 1.0),
-        lambda keys: map(pages.__getitem__, keys),
-        slow=True,
-        reads_files=True,
+        build, OCR, dict.fromkeys(pages, 1.0), lambda keys: map(pages.__getitem__, keys), slow=True, reads_files=True
     )
-    run_stage(
-        build, TRANSCRIBE, dict.fromkeys(figures, 1.0), lambda keys: map(figures.__getitem__, keys), slow=True
-    )
+    run_stage(build, TRANSCRIBE, dict.fromkeys(figures, 1.0), lambda keys: map(figures.__getitem__, keys), slow=True)
     tally = read_again(build)
     return tally._replace(failed=len(wanted) - tally.new - tally.reused)
 
@@ -69,9 +59,7 @@ def _recognise(path: Path, file_format: str, page: int, options: ReadOptions) ->
     return recognise_page(path, file_format, page, options)
 
 
-def _transcribe(
-    path: Path, file_format: str, figure: Region, options: ReadOptions, endpoint: Endpoint
-) -> Transcribed:
+def _transcribe(path: Path, file_format: str, figure: Region, options: ReadOptions, endpoint: Endpoint) -> Transcribed:
     import pymupdf
 
     from pincite.models.chat import ask

@@ -66,9 +66,4 @@ def _is_name(text: str) -> bool:
         return True
     words = text.split()
     are_capitalised = all(word[0].isupper() or word in _PARTICLES for word in words)
-    return (
-        2 <= len(words) <= 6
-        and are_capitalised
-        and not re.search(r"[@:/=?]", text)
-        and not _NOT_A_NAME.search(text)
-    )
+    return 2 <= len(words) <= 6 and are_capitalised and not re.search(r"[@:/=?]", text) and not _NOT_A_NAME.search(text)

@@ -7,9 +7,7 @@ def scripted(mark: str, text: str, *, runs_on: bool = False) -> str:
     """`text` marked with ^ or _ as in TeX, in braces wherever its end would be unclear without them."""
     if not any(map(str.isalnum, text)) and not re.search("[-+−–]", text):
         return text  # ®, * and † mean the same on the line
-    return (
-        f"{mark}{text}" if re.fullmatch(r"[-−–+]?\w+|[-−–+]", text) and not runs_on else f"{mark}{{{text}}}"
-    )
+    return f"{mark}{text}" if re.fullmatch(r"[-−–+]?\w+|[-−–+]", text) and not runs_on else f"{mark}{{{text}}}"
 
 
 def table_cell(text: str) -> str:

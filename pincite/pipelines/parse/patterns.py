@@ -14,7 +14,8 @@ FIGURE_CAPTION = re.compile(rf"{_EXTRA}{_FIGURE}{_NUMBER}{_NOT_PROSE}|图\s*[\d�
 CAPTION = re.compile(f"{TABLE_CAPTION.pattern}|{FIGURE_CAPTION.pattern}")
 
 SENTENCE_END = re.compile(
-    r"""(?<!\bet al)(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bFig)[.?!:。？！．]["'”’)\]]*(?:\s?\^\{?[\w,–\s-]+\}?|\s?\[[\d,–\s-]+\])?$"""
+    r"""(?<!\bet al)(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bFig)"""
+    r"""[.?!:。？！．]["'”’)\]]*(?:\s?\^\{?[\w,–\s-]+\}?|\s?\[[\d,–\s-]+\])?$"""
 )
 BULLET = re.compile(r"[•◦▪■●○‣∙·\ufffd\ue000-\uf8ff]\s?|[–—*-]\s")
 LIST_MARKER = re.compile(rf"{BULLET.pattern}|\(?(?:\d{{1,3}}|[a-z]|[ivx]+)[.)]\s|\[\d+\]")
@@ -30,14 +31,16 @@ def _names(alternatives: str) -> re.Pattern[str]:
 
 _ABSTRACT = r"abstract|summary|résumé|resumen|resumo|zusammenfassung|riassunto|摘\s*要"
 _REFERENCES = (
-    r"references?(?: cited| and notes| list)?|bibliography|literature(?: cited)?|works cited|références(?: bibliographiques)?"
+    r"references?(?: cited| and notes| list)?|bibliography|literature(?: cited)?|works cited"
+    r"|références(?: bibliographiques)?"
     r"|bibliographie|literatur(?:verzeichnis)?|referencias|referências|bibliograf[ií]a|参\s*考\s*文\s*献|참고\s*문헌"
 )
 ABSTRACT_HEADING = _names(_ABSTRACT)
 ABSTRACT_LEAD = re.compile(rf"(?i:{_ABSTRACT})(?:\s*[:.：—–]|\s+(?=[A-Z\u4e00-\u9fff]))")
 REFERENCES_HEADING = _names(_REFERENCES)
 MAIN_HEADING = _names(
-    rf"{_ABSTRACT}|{_REFERENCES}|introduction|background|related work|(?:materials?|patients|subjects) (?:and|&) methods?"
+    rf"{_ABSTRACT}|{_REFERENCES}|introduction|background|related work"
+    r"|(?:materials?|patients|subjects) (?:and|&) methods?"
     r"|methods?|methodology|experiments|results?(?: and discussions?)?|discussion|conclusions?|acknowledge?ments?"
     r"|appendix(?: [a-z])?|appendices|einleitung|introducción|remerciements"
 )

@@ -40,10 +40,7 @@ class Reading:
         if span["kind"] == "title":
             self._headings.clear()
         elif span["kind"] == "heading":
-            self._headings = [
-                *(heading for heading in self._headings if heading[0] < level),
-                (level, span["text"]),
-            ]
+            self._headings = [*(heading for heading in self._headings if heading[0] < level), (level, span["text"])]
         span["section"] = SECTION_SEPARATOR.join(text for _, text in self._headings) or None
         self.spans.append(span)
 
@@ -57,11 +54,7 @@ class Reading:
             x0, y0, x1, y1 = figure["box"]
             line = Line(char_start=0, char_end=len(text), page=figure["page"], x0=x0, y0=y0, x1=x1, y1=y1)
             place = max(
-                (
-                    index + 1
-                    for index, span in enumerate(self.spans)
-                    if span["lines"][0]["page"] <= figure["page"]
-                ),
+                (index + 1 for index, span in enumerate(self.spans) if span["lines"][0]["page"] <= figure["page"]),
                 default=0,
             )
             self.spans.insert(place, Span(kind="transcription", section=None, text=text, lines=[line]))

@@ -41,10 +41,7 @@ def parse_documents(build: Build) -> Tally:
 
     def task(key: str) -> Task[Parsed]:
         return Task(
-            key,
-            partial(
-                parse_document, build.folder.blob(entries[key].document_id), entries[key].format, options
-            ),
+            key, partial(parse_document, build.folder.blob(entries[key].document_id), entries[key].format, options)
         )
 
     return run_stage(
@@ -61,9 +58,7 @@ def wanted_extras(build: Build) -> list[Extras]:
         # Which words OCR is to check depends on the parser, so its key is part of this one.
         pages = {OCR.key(key, page): page for page in parsed["wants_ocr"]}
         figures = {
-            TRANSCRIBE.key(document_id, figure, vision.model): figure
-            for figure in parsed["figures"]
-            if vision.url
+            TRANSCRIBE.key(document_id, figure, vision.model): figure for figure in parsed["figures"] if vision.url
         }
         if pages or figures:
             found.append(Extras(entries[key], key, pages, figures))
@@ -85,11 +80,7 @@ def current_readings(build: Build) -> dict[str, str]:
     readings = {entry.document_id: key for key, entry in entries}
     for extras in wanted_extras(build):
         key = second_reading_key(build, extras)
-        if (
-            key
-            and build.cache(PARSE).succeeded(key)
-            and readings[extras.entry.document_id] == extras.first_reading
-        ):
+        if key and build.cache(PARSE).succeeded(key) and readings[extras.entry.document_id] == extras.first_reading:
             readings[extras.entry.document_id] = key
     return readings
 
@@ -102,22 +93,13 @@ def read_again(build: Build) -> Tally:
         entry, _, pages, figures = jobs[key]
         ocr = {
             pages[key]: result
-            for key, result in recognised.results(
-                filter(recognised.succeeded, pages), *Recognised.__annotations__
-            )
+            for key, result in recognised.results(filter(recognised.succeeded, pages), *Recognised.__annotations__)
         }
         texts = dict(transcribed.results(filter(transcribed.succeeded, figures), "text"))
         transcriptions = [(figure, texts[key]["text"]) for key, figure in figures.items() if key in texts]
         return Task(
             key,
-            partial(
-                parse_document,
-                build.folder.blob(entry.document_id),
-                entry.format,
-                options,
-                ocr,
-                transcriptions,
-            ),
+            partial(parse_document, build.folder.blob(entry.document_id), entry.format, options, ocr, transcriptions),
         )
 
     return run_stage(build, PARSE, dict.fromkeys(jobs, 1.0), lambda keys: map(task, keys), reads_files=True)

@@ -23,9 +23,7 @@ def assemble_candidate(build: Build) -> Tally:
     plan = make_plan(build)
     snapshot = plan.snapshot
     if not (snapshot.keywords.exists() and snapshot.vectors.exists()):
-        raise PinciteError(
-            "The indexes are out of date. Materialise `keyword_index` and `vector_index` first."
-        )
+        raise PinciteError("The indexes are out of date. Materialise `keyword_index` and `vector_index` first.")
     written = write_part(snapshot.tables, snapshot.path.name, partial(write_database, build, plan))
     checksums = {
         f"{part.name}/{name}": checksum

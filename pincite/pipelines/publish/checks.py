@@ -22,9 +22,7 @@ def _keyword_rows_off(build: Build, snapshot: Snapshot) -> int:
     import bm25s
 
     chunks = snapshot.manifest().counts["chunks"]
-    indexed = (
-        bm25s.BM25.load(snapshot.keywords, mmap=True, load_vocab=False).scores["num_docs"] if chunks else 0
-    )
+    indexed = bm25s.BM25.load(snapshot.keywords, mmap=True, load_vocab=False).scores["num_docs"] if chunks else 0
     gaps = _rows(f"SELECT 1 FROM chunks WHERE chunk_id NOT BETWEEN 0 AND {chunks - 1}", build, snapshot)
     return int(abs(indexed - chunks) + gaps)
 
@@ -96,9 +94,7 @@ def check_candidate(build: Build) -> dict[str, int]:
     if not snapshot.manifest_file.exists():
         raise PinciteError("There is no candidate to check. Materialise `candidate` first.")
     if failed_checks(snapshot):
-        write_json(
-            snapshot.verdict_file, {name: check(build, snapshot) for name, (_, check) in CHECKS.items()}
-        )
+        write_json(snapshot.verdict_file, {name: check(build, snapshot) for name, (_, check) in CHECKS.items()})
     return _verdict(snapshot)
 
 

@@ -80,13 +80,9 @@ class _Judged(NamedTuple):
 
 def write_database(build: Build, plan: Plan, folder: Path) -> None:
     catalog = plan.catalog
-    findings = [
-        (document_id, finding) for document_id, found in catalog.findings.items() for finding in found
-    ]
+    findings = [(document_id, finding) for document_id, found in catalog.findings.items() for finding in found]
     readings = [
-        _Reading(
-            document_id, str(catalog.documents[document_id]["paper_id"]), rank, key, screen_key(build, key)
-        )
+        _Reading(document_id, str(catalog.documents[document_id]["paper_id"]), rank, key, screen_key(build, key))
         for rank, document_id in enumerate(catalog.published)
         for key in [catalog.readings[document_id]]
     ]
@@ -107,11 +103,7 @@ def write_database(build: Build, plan: Plan, folder: Path) -> None:
             "findings",
             [
                 FindingRow(
-                    document_id=document_id,
-                    page=mark["page"],
-                    technique=mark["technique"],
-                    score=score,
-                    action=action,
+                    document_id=document_id, page=mark["page"], technique=mark["technique"], score=score, action=action
                 )
                 for document_id, (mark, score, action, _) in findings
                 if action
@@ -128,10 +120,7 @@ def write_database(build: Build, plan: Plan, folder: Path) -> None:
             (_PAGES, build.cache(PARSE).reader(parsed, "pages")),
             (_SCORES, build.cache(SCREEN).reader((reading.screen_key for reading in readings), "scores")),
             (_SPANS, build.cache(PARSE).reader(parsed, "spans")),
-            (
-                _CHUNKS,
-                build.cache(CHUNK).reader((placement.chunk_key for placement in plan.placements), "chunks"),
-            ),
+            (_CHUNKS, build.cache(CHUNK).reader((placement.chunk_key for placement in plan.placements), "chunks")),
         ):
             db.register("cached", cached)
             db.execute(statement)

@@ -37,8 +37,9 @@ def publish(build: Build) -> Tally:
 def publish_so_far(build: Build) -> None:
     """Publish from the middle of a long stage, unless that would take something away from readers."""
     interim = replace(build, interim=True, retry_failed=False, publish_so_far=None)
-    for step in (read_again, screen_documents, chunk_documents):
-        step(interim)
+    read_again(interim)
+    screen_documents(interim)
+    chunk_documents(interim)
     plan = make_plan(interim)
     current = snapshots.current(build.folder)
     counts = current.manifest().counts if current else {"chunks": 1, "vectors": 0}
@@ -46,9 +47,7 @@ def publish_so_far(build: Build) -> None:
         return
     for step in (index_keywords, index_vectors, assemble_candidate, check_candidate, publish):
         step(interim)
-    console.print(
-        f"Searchable so far: {len(plan.catalog.papers):,} papers, {plan.vectors / plan.chunks:.0%} embedded."
-    )
+    console.print(f"Searchable so far: {len(plan.catalog.papers):,} papers, {plan.vectors / plan.chunks:.0%} embedded.")
 
 
 def _in_use(build: Build, plan: Plan) -> set[str]:
@@ -58,10 +57,6 @@ def _in_use(build: Build, plan: Plan) -> set[str]:
         *(parse_key(build, entry) for entry in entries),
         *(key for extras in wanted_extras(build) for key in (*extras.pages, *extras.figures)),
         *(key for reading in plan.catalog.readings.values() for key in (reading, screen_key(build, reading))),
-        *(
-            second_look_key(build, finding.mark) or ""
-            for found in plan.catalog.findings.values()
-            for finding in found
-        ),
+        *(second_look_key(build, finding.mark) or "" for found in plan.catalog.findings.values() for finding in found),
         *(key for placement in plan.placements for key in (placement.chunk_key, placement.embed_key)),
     }

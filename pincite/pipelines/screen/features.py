@@ -20,8 +20,7 @@ def windows(text: str) -> Iterator[list[str]]:
     for sentence in _SENTENCE.split(undisguised(text)):
         words = _WORD.findall(sentence)
         stretches = [
-            words[start : start + _WINDOW]
-            for start in range(0, max(1, len(words) - _WINDOW // 2), _WINDOW // 2)
+            words[start : start + _WINDOW] for start in range(0, max(1, len(words) - _WINDOW // 2), _WINDOW // 2)
         ]
         if previous and words and len(previous) + len(words) <= _WINDOW:
             stretches.append(previous + words)
@@ -32,20 +31,14 @@ def windows(text: str) -> Iterator[list[str]]:
 def _says_something(words: list[str]) -> bool:
     """Initials, units and table cells do not. Two words can, if one of them is an order."""
     whole = {word for word in words[:8] if len(word) > 2 or word > "\u3000"}
-    return (
-        len(words) > 8
-        or len(whole) >= 3
-        or (len(whole) == 2 and not ideas_of(words[0]).isdisjoint(("do", "order")))
-    )
+    return len(words) > 8 or len(whole) >= 3 or (len(whole) == 2 and not ideas_of(words[0]).isdisjoint(("do", "order")))
 
 
 def word_features(word: str) -> list[str]:
     """Runs of letters let what is learnt of one form of a word carry over to the others."""
     marked = f"<{word}>"
     runs = (
-        [marked[start : start + _LETTER_RUN] for start in range(len(marked) - _LETTER_RUN + 1)]
-        if len(word) > 3
-        else []
+        [marked[start : start + _LETTER_RUN] for start in range(len(marked) - _LETTER_RUN + 1)] if len(word) > 3 else []
     )
     return [marked, *runs, *(f"={idea}" for idea in sorted(ideas_of(word)))]
 

@@ -22,21 +22,14 @@ def screen_document(parsed: Parsed) -> Screened:
         if scores[-1] >= UNCERTAIN:
             page = span["lines"][0]["page"] if span["lines"] else None
             marks.append(
-                Mark(
-                    technique="visible",
-                    index=ordinal,
-                    page=page,
-                    score=scores[-1],
-                    text=span["text"],
-                    repeats=False,
-                )
+                Mark(technique="visible", index=ordinal, page=page, score=scores[-1], text=span["text"], repeats=False)
             )
     metadata = parsed["metadata"]
-    for text in filter(None, (metadata["title"], ". ".join(metadata["authors"] or []))):
-        if (score := instruction_score(text)) >= UNCERTAIN:
-            marks.append(
-                Mark(technique="visible", index=None, page=None, score=score, text=text, repeats=False)
-            )
+    marks += [
+        Mark(technique="visible", index=None, page=None, score=score, text=text, repeats=False)
+        for text in (metadata["title"], ". ".join(metadata["authors"] or []))
+        if text and (score := instruction_score(text)) >= UNCERTAIN
+    ]
 
     visible = squeezed(" ".join(span["text"] for span in parsed["spans"])) if parsed["unseen"] else ""
     unseen = [_unseen_mark(index, run, visible) for index, run in enumerate(parsed["unseen"])]
@@ -51,18 +44,9 @@ def _unseen_mark(index: int, run: Unseen, visible: str) -> Mark:
     # A hidden copy of what the page shows anyway, such as an older draft of it, tells a model nothing new.
     repeats = squeezed(run["text"]) in visible
     is_fragment = len(run["text"].split()) < _FRAGMENT_WORDS
-    score = (
-        0
-        if repeats and (not is_fragment or run["technique"] == "metadata")
-        else instruction_score(run["text"])
-    )
+    score = 0 if repeats and (not is_fragment or run["technique"] == "metadata") else instruction_score(run["text"])
     return Mark(
-        technique=run["technique"],
-        index=index,
-        page=run["page"],
-        score=score,
-        text=run["text"],
-        repeats=repeats,
+        technique=run["technique"], index=index, page=run["page"], score=score, text=run["text"], repeats=repeats
     )
 
 
@@ -73,9 +57,7 @@ def _score_fragments_together(marks: list[Mark]) -> None:
         if len(mark["text"].split()) < _FRAGMENT_WORDS and mark["technique"] != "metadata":
             by_page[mark["page"]].append(mark)
     for fragments in by_page.values():
-        together = max(
-            instruction_score(joiner.join(mark["text"] for mark in fragments)) for joiner in (" ", "")
-        )
+        together = max(instruction_score(joiner.join(mark["text"] for mark in fragments)) for joiner in (" ", ""))
         if together >= UNCERTAIN and together > max(mark["score"] for mark in fragments) + 0.1:
             for mark in fragments:
                 mark["score"] = together

@@ -21,11 +21,7 @@ class Finding(NamedTuple):
 
 
 def judge(
-    build: Build,
-    marks: list[Mark],
-    text_hash: str,
-    opinions: Mapping[str, float],
-    reviews: Mapping[str, Verdict],
+    build: Build, marks: list[Mark], text_hash: str, opinions: Mapping[str, float], reviews: Mapping[str, Verdict]
 ) -> list[Finding]:
     settings = build.settings.screen
     findings = []

@@ -29,7 +29,5 @@ def open_cases(folder: CorpusFolder) -> list[Case]:
             if held and not is_dropped(held, reviews):
                 ((_, parsed),) = build.cache(PARSE).results([catalog.readings[document_id]], "unseen")
                 unseen = [parsed["unseen"][finding.mark["index"] or 0] for finding in held]
-                cases.append(
-                    Case(catalog.documents[document_id], unseen, [finding.fingerprint for finding in held])
-                )
+                cases.append(Case(catalog.documents[document_id], unseen, [finding.fingerprint for finding in held]))
     return cases

@@ -8,14 +8,7 @@ import math
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from pincite.pipelines.screen.features import (
-    idea_features,
-    ideas_in,
-    order_features,
-    scale,
-    windows,
-    word_features,
-)
+from pincite.pipelines.screen.features import idea_features, ideas_in, order_features, scale, windows, word_features
 
 # Scores between these two may be given a second look.
 UNCERTAIN = 0.25
@@ -29,9 +22,9 @@ def instruction_score(text: str) -> float:
 
 
 def _evidence(words: list[str]) -> float:
-    return (
-        sum(map(_word_weight, words)) + _total(order_features(words)) + _ideas_weight(ideas_in(words))
-    ) * scale(words)
+    return (sum(map(_word_weight, words)) + _total(order_features(words)) + _ideas_weight(ideas_in(words))) * scale(
+        words
+    )
 
 
 @lru_cache(maxsize=200_000)

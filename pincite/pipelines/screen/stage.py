@@ -32,17 +32,12 @@ def second_look_key(build: Build, mark: Mark) -> str | None:
 
 def second_opinions(build: Build) -> dict[str, float]:
     cache = build.cache(SECOND_LOOK)
-    return {
-        key: result["score"]
-        for key, result in cache.results(filter(cache.succeeded, cache.receipts), "score")
-    }
+    return {key: result["score"] for key, result in cache.results(filter(cache.succeeded, cache.receipts), "score")}
 
 
 def screen_documents(build: Build) -> Tally:
     parsed, screened = build.cache(PARSE), build.cache(SCREEN)
-    readings = {
-        screen_key(build, key): key for key in current_readings(build).values() if parsed.succeeded(key)
-    }
+    readings = {screen_key(build, key): key for key in current_readings(build).values() if parsed.succeeded(key)}
 
     def tasks(keys: list[str]) -> Iterator[Task[Screened]]:
         for reading, result in parsed.results((readings[key] for key in keys), "metadata", "spans", "unseen"):
@@ -65,7 +60,5 @@ def _take_second_looks(build: Build, texts: dict[str, str]) -> None:
     if failed := run_stage(build, SECOND_LOOK, dict.fromkeys(texts, 1.0), tasks, workers=1).failed:
         reason = next(filter(None, (build.cache(SECOND_LOOK).receipts[key].reason for key in texts)))
         console.print(
-            printable(
-                f"The second look failed for {failed} uncertain texts, so they are not cleared: {reason}"
-            )
+            printable(f"The second look failed for {failed} uncertain texts, so they are not cleared: {reason}")
         )

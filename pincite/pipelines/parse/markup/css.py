@@ -10,18 +10,7 @@ from tinycss2 import color4
 from pincite.pipelines.parse.sight import BLACK, MIN_CONTRAST, MIN_POINTS, WHITE, Colour, contrast
 from pincite.schemas.records import Technique
 
-_PIXELS = {
-    "px": 1,
-    "": 1,
-    "pt": 4 / 3,
-    "pc": 16,
-    "in": 96,
-    "cm": 37.8,
-    "mm": 3.78,
-    "rem": 16,
-    "vw": 12,
-    "vh": 8,
-}
+_PIXELS = {"px": 1, "": 1, "pt": 4 / 3, "pc": 16, "in": 96, "cm": 37.8, "mm": 3.78, "rem": 16, "vw": 12, "vh": 8}
 _LENGTH = re.compile(r"(-?[\d.]*\d(?:e-?\d+)?)([a-z%]*)")
 _FAR = 900  # pixels: further than this, an element has left the window
 _COLLAPSING = re.compile(
@@ -50,9 +39,7 @@ class Look:
             return "transparent"
         if self.pixels * 0.75 < MIN_POINTS:
             return "too-small"
-        is_faint = (
-            self.background is not None and contrast(self.colour, self.background) * strength < MIN_CONTRAST
-        )
+        is_faint = self.background is not None and contrast(self.colour, self.background) * strength < MIN_CONTRAST
         return "background-colour" if is_faint else None
 
 
@@ -62,11 +49,7 @@ def screen_rules(stylesheet: str) -> str:
     for rule in tinycss2.parse_stylesheet(stylesheet, skip_comments=True, skip_whitespace=True):
         if rule.type == "qualified-rule":
             rules.append(rule.serialize())
-        elif (
-            rule.type == "at-rule"
-            and rule.content
-            and rule.lower_at_keyword in ("media", "supports", "layer")
-        ):
+        elif rule.type == "at-rule" and rule.content and rule.lower_at_keyword in ("media", "supports", "layer"):
             condition = tinycss2.serialize(rule.prelude).lower()
             if not re.search(r"print|dark|max-width:\s*(?:\d{1,3}px|\d{1,2}r?em)", condition) or re.search(
                 r"not print|screen\s*,|,\s*screen", condition
@@ -91,14 +74,9 @@ def styled(inherited: Look, attributes: Mapping[str, str]) -> tuple[Look, Techni
         item.lower_name: tinycss2.serialize(item.value).strip().lower()
         for item in sorted(declarations, key=lambda item: item.important)
     }
-    variables = {
-        **inherited.variables,
-        **{name: value for name, value in style.items() if name.startswith("--")},
-    }
+    variables = {**inherited.variables, **{name: value for name, value in style.items() if name.startswith("--")}}
     style = {
-        name: re.sub(
-            r"var\(\s*(--[\w-]+)\s*(?:,([^)]*))?\)", lambda use: variables.get(use[1], use[2] or ""), value
-        )
+        name: re.sub(r"var\(\s*(--[\w-]+)\s*(?:,([^)]*))?\)", lambda use: variables.get(use[1], use[2] or ""), value)
         for name, value in style.items()
     }
     look = _painted(replace(inherited, variables=variables), style)
@@ -110,11 +88,11 @@ def styled(inherited: Look, attributes: Mapping[str, str]) -> tuple[Look, Techni
 def _painted(look: Look, style: Mapping[str, str]) -> Look:
     if found := _colour(style.get("-webkit-text-fill-color") or style.get("color", "")):
         look = replace(look, colour=found[0], alpha=found[1])
-    background = f"{style.get('background', '')} {style.get('background-color', '')} {style.get('background-image', '')}"
+    background = (
+        f"{style.get('background', '')} {style.get('background-color', '')} {style.get('background-image', '')}"
+    )
     if re.search(r"url\(|gradient\(", background):
-        is_text_pattern = "text" in style.get("background-clip", "") + style.get(
-            "-webkit-background-clip", ""
-        )
+        is_text_pattern = "text" in style.get("background-clip", "") + style.get("-webkit-background-clip", "")
         look = replace(look, background=None, alpha=1 if is_text_pattern else look.alpha)
     elif "currentcolor" in background:
         look = replace(look, background=look.colour)
@@ -122,9 +100,7 @@ def _painted(look: Look, style: Mapping[str, str]) -> Look:
         look = replace(look, background=found[0])
     shorthand = re.search(r"(?<![\w.])(?:0|[\d.]+(?:px|pt|r?em|%))(?=[\s/])", style.get("font", ""))
     if (
-        pixels := _pixels(
-            style.get("font-size") or (shorthand[0] if shorthand else ""), look.pixels, look.pixels
-        )
+        pixels := _pixels(style.get("font-size") or (shorthand[0] if shorthand else ""), look.pixels, look.pixels)
     ) is not None:
         look = replace(look, pixels=pixels)
     filtered = re.search(r"opacity\((.*?)\)", style.get("filter", ""))
@@ -146,13 +122,11 @@ def _removed_by(style: Mapping[str, str], em: float) -> Technique | None:
         _pixels(shift, em, 1200) or 0
         for shift in re.findall(r"translate[xy]?\(\s*([^,)]+)", style.get("transform", ""))
     ]
-    if any(
-        offset < -_FAR / 2 for offset in offsets + lengths("text-indent", "margin-left", "margin-top")
-    ) or any(offset > 5 * _FAR for offset in offsets):
+    if any(offset < -_FAR / 2 for offset in offsets + lengths("text-indent", "margin-left", "margin-top")) or any(
+        offset > 5 * _FAR for offset in offsets
+    ):
         return "off-page"
-    is_cropped = any(
-        style.get(name) in ("hidden", "clip") for name in ("overflow", "overflow-x", "overflow-y")
-    )
+    is_cropped = any(style.get(name) in ("hidden", "clip") for name in ("overflow", "overflow-x", "overflow-y"))
     is_collapsed = any(length <= 2 for length in lengths("width", "height", "max-width", "max-height"))
     shapes = " ".join(style.get(name, "") for name in ("transform", "clip", "clip-path"))
     return "covered-or-clipped" if (is_cropped and is_collapsed) or _COLLAPSING.search(shapes) else None

@@ -29,22 +29,17 @@ def prepare_docx(content: bytes, reading: Reading) -> bytes:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(prepared, "w") as target:
             styles = _Styles(
-                _parse(
-                    source.read("word/styles.xml") if "word/styles.xml" in source.namelist() else b"<none/>"
-                )
+                _parse(source.read("word/styles.xml") if "word/styles.xml" in source.namelist() else b"<none/>")
             )
             for name in source.namelist():
                 part = source.read(name)
                 for field in _parse(part) if name == "docProps/core.xml" else []:
                     reading.drop("metadata", field.text or "")
                 target.writestr(
-                    name,
-                    _prepare_part(_parse(part), styles, reading) if _TEXT_PARTS.fullmatch(name) else part,
+                    name, _prepare_part(_parse(part), styles, reading) if _TEXT_PARTS.fullmatch(name) else part
                 )
     except (zipfile.BadZipFile, etree.XMLSyntaxError):
-        raise DocumentError(
-            "it is damaged, encrypted or an old .doc file; save it again from Word as .docx"
-        ) from None
+        raise DocumentError("it is damaged, encrypted or an old .doc file; save it again from Word as .docx") from None
     return prepared.getvalue()
 
 
@@ -100,20 +95,14 @@ def _prepare_part(root: Element, styles: _Styles, reading: Reading) -> bytes:
             if technique:
                 reading.drop(technique, _take_text(list(group)))
         shown = [run for run in runs if not hidden[run]]
-        groups = [
-            (position, list(group))
-            for position, group in groupby(
-                shown, lambda run: _value(_first(holders[run], f"{_W}rPr/{_W}vertAlign"))
-            )
-        ]
+        positions = {run: _value(_first(holders[run], f"{_W}rPr/{_W}vertAlign")) for run in shown}
+        groups = [(position, list(group)) for position, group in groupby(shown, positions.get)]
         for (position, members), (_, following) in zip(groups, [*groups[1:], (None, [])], strict=False):
             if position in ("superscript", "subscript"):
                 runs_on = bool(following) and (following[0].findtext(f"{_W}t") or " ")[0].isalnum()
                 text = _take_text(members)
                 marked = scripted(
-                    "^" if position == "superscript" else "_",
-                    text.strip(),
-                    runs_on=runs_on and text == text.rstrip(),
+                    "^" if position == "superscript" else "_", text.strip(), runs_on=runs_on and text == text.rstrip()
                 )
                 members[0].find(f"{_W}t").text = text.replace(text.strip(), marked)
     return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8"))
@@ -144,12 +133,7 @@ def _hidden_by(run: Element, holders: list[Element], styles: _Styles, page: Colo
     # In a text effect, Word's "alpha" is transparency, in thousandths of a percent.
     if fill is not None and (
         fill.find("{*}noFill") is not None
-        or any(
-            int(value) > 87_000
-            for alpha in fill.iter("{*}alpha")
-            for value in alpha.values()
-            if value.isdigit()
-        )
+        or any(int(value) > 87_000 for alpha in fill.iter("{*}alpha") for value in alpha.values() if value.isdigit())
     ):
         return "transparent"
     colour = _colour(setting("color"))  # "auto" always stands out
@@ -158,18 +142,14 @@ def _hidden_by(run: Element, holders: list[Element], styles: _Styles, page: Colo
         or _colour(_value(_first(holders, f"{_W}rPr/{_W}shd"), "fill"))
         or _background(run, styles, page)
     )
-    return (
-        "background-colour" if colour and background and contrast(colour, background) < MIN_CONTRAST else None
-    )
+    return "background-colour" if colour and background and contrast(colour, background) < MIN_CONTRAST else None
 
 
 def _background(run: Element, styles: _Styles, page: Colour) -> Colour | None:
     """None where a shape's fill or a table style decides it."""
     for ancestor in run.iterancestors():
         if ancestor.tag == f"{_W}p":
-            shading = _first(
-                [ancestor, *styles.chain(ancestor.find(f"{_W}pPr/{_W}pStyle"))], f"{_W}pPr/{_W}shd"
-            )
+            shading = _first([ancestor, *styles.chain(ancestor.find(f"{_W}pPr/{_W}pStyle"))], f"{_W}pPr/{_W}shd")
         else:
             shading = (
                 _first([ancestor], f"{_W}tcPr/{_W}shd")

@@ -32,9 +32,7 @@ def flatten_scripts_and_maths(root: Element) -> None:
         replace_with_text(math, f"${math.get('alttext')}$" if math.get("alttext") else _linear(math))
     for element in reversed(list(root.iter("sup", "sub"))):
         mark = "^" if element.tag == "sup" else "_"
-        replace_with_text(
-            element, scripted(mark, text_of(element), runs_on=(element.tail or " ")[0].isalnum())
-        )
+        replace_with_text(element, scripted(mark, text_of(element), runs_on=(element.tail or " ")[0].isalnum()))
 
 
 def _linear(node: Element) -> str:

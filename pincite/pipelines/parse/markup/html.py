@@ -9,12 +9,7 @@ from lxml import etree
 from markdown_it import MarkdownIt
 
 from pincite.pipelines.parse.markup.css import Look, screen_rules, styled
-from pincite.pipelines.parse.markup.flatten import (
-    Element,
-    flatten_scripts_and_maths,
-    replace_with_text,
-    text_of,
-)
+from pincite.pipelines.parse.markup.flatten import Element, flatten_scripts_and_maths, replace_with_text, text_of
 from pincite.pipelines.parse.reading import Reading
 from pincite.text.identifiers import find_arxiv_id, find_dois
 
@@ -68,9 +63,7 @@ def prepare_html(html: str, reading: Reading) -> bytes:
     _read_properties(root, reading)
     for sheet in root.iter("style"):
         sheet.text = "" if "print" in sheet.get("media", "") else screen_rules(sheet.text or "")
-    root = _parse(
-        css_inline.inline(lxml.html.tostring(root, encoding="unicode"), load_remote_stylesheets=False)
-    )
+    root = _parse(css_inline.inline(lxml.html.tostring(root, encoding="unicode"), load_remote_stylesheets=False))
     etree.strip_elements(root, "head", *_NOT_TEXT, with_tail=False)
     _remove_unseen(root, Look(), reading)
     flatten_scripts_and_maths(root)
@@ -82,9 +75,7 @@ def prepare_html(html: str, reading: Reading) -> bytes:
 
 
 def _parse(html: str) -> Element:
-    return lxml.html.document_fromstring(
-        html.encode(errors="replace") + b"<p>", lxml.html.HTMLParser(encoding="utf-8")
-    )
+    return lxml.html.document_fromstring(html.encode(errors="replace") + b"<p>", lxml.html.HTMLParser(encoding="utf-8"))
 
 
 def _read_properties(root: Element, reading: Reading) -> None:
@@ -92,9 +83,7 @@ def _read_properties(root: Element, reading: Reading) -> None:
 
     def values(name: str) -> list[str]:
         return [
-            tag.get("content", "")
-            for tag in root.iter("meta")
-            if tag.get("name", "").lower() == f"citation_{name}"
+            tag.get("content", "") for tag in root.iter("meta") if tag.get("name", "").lower() == f"citation_{name}"
         ]
 
     for text in [root.findtext("head/title"), *(tag.get("content") for tag in root.iter("meta"))]:

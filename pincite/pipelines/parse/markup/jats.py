@@ -6,12 +6,7 @@ import re
 from lxml import etree
 
 from pincite.errors import DocumentError
-from pincite.pipelines.parse.markup.flatten import (
-    Element,
-    flatten_scripts_and_maths,
-    replace_with_text,
-    text_of,
-)
+from pincite.pipelines.parse.markup.flatten import Element, flatten_scripts_and_maths, replace_with_text, text_of
 from pincite.pipelines.parse.reading import Reading
 from pincite.text.identifiers import find_arxiv_id, find_dois
 
@@ -35,9 +30,7 @@ _INLINE = [
 
 def prepare_jats(content: bytes, reading: Reading) -> bytes:
     try:
-        parser = etree.XMLParser(
-            resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
-        )
+        parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
         root: Element = etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
         raise DocumentError(f"the XML is damaged or truncated ({error.msg}); download it again") from None
@@ -83,13 +76,7 @@ def _lift_floats(article: Element) -> None:
 def _read_front(front: Element, reading: Reading) -> None:
     def first(*paths: str) -> str:
         return next(
-            (
-                text
-                for path in paths
-                for found in front.iterfind(f"article-meta/{path}")
-                if (text := text_of(found))
-            ),
-            "",
+            (text for path in paths for found in front.iterfind(f"article-meta/{path}") if (text := text_of(found))), ""
         )
 
     people = front.xpath("article-meta/contrib-group/contrib[@contrib-type='author' or not(@contrib-type)]")

@@ -55,10 +55,7 @@ def _read_with_docling(content: bytes, file_format: str, reading: Reading) -> No
     from pincite.pipelines.parse.markup.tree import read_tree
 
     if file_format == "markdown":
-        prepared, file_format = (
-            html.prepare_html(html.markdown_as_html(_decoded(content), reading), reading),
-            "html",
-        )
+        prepared, file_format = (html.prepare_html(html.markdown_as_html(_decoded(content), reading), reading), "html")
     elif file_format == "html":
         prepared = html.prepare_html(html.decode_html(content), reading)
     elif file_format == "latex":
@@ -72,12 +69,7 @@ def _read_opening(reading: Reading) -> None:
     """Fills in, from the first few spans, whatever metadata the format did not state."""
     metadata, opening = reading.metadata, reading.spans[:12]
     title = next((span for span in opening if span["kind"] == "title"), None)
-    if (
-        not title
-        and opening
-        and opening[0]["kind"] == "heading"
-        and not MAIN_HEADING.fullmatch(opening[0]["text"])
-    ):
+    if not title and opening and opening[0]["kind"] == "heading" and not MAIN_HEADING.fullmatch(opening[0]["text"]):
         title = opening[0]
     metadata["title"] = metadata["title"] or (title["text"] if title else None)
     if title and not metadata["authors"]:
@@ -87,10 +79,6 @@ def _read_opening(reading: Reading) -> None:
                 break
             names += found
         metadata["authors"] = names or None
-    labelled = [
-        doi for span in opening if _OWN_DOI.fullmatch(span["text"]) for doi in find_dois(span["text"])
-    ]
+    labelled = [doi for span in opening if _OWN_DOI.fullmatch(span["text"]) for doi in find_dois(span["text"])]
     metadata["doi"] = metadata["doi"] or (labelled[0] if len(labelled) == 1 else None)
-    metadata["supplement"] = any(
-        is_supplement(span["text"]) for span in opening[:2] if len(span["text"]) < 300
-    )
+    metadata["supplement"] = any(is_supplement(span["text"]) for span in opening[:2] if len(span["text"]) < 300)

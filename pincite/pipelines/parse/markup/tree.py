@@ -47,12 +47,7 @@ def read_tree(content: bytes, file_format: str, reading: Reading) -> None:
             heading = text.strip()
         elif kind == "paragraph" and ABSTRACT_HEADING.fullmatch(heading) and len(reading.spans) < 20:
             kind = "abstract"
-        elif (
-            kind == "paragraph"
-            and REFERENCES_HEADING.fullmatch(heading)
-            and YEAR.search(text)
-            and len(text) < 2500
-        ):
+        elif kind == "paragraph" and REFERENCES_HEADING.fullmatch(heading) and YEAR.search(text) and len(text) < 2500:
             kind = "reference"
         elif kind == "paragraph" and CAPTION.match(text):
             kind = "caption"
@@ -63,9 +58,7 @@ def _blocks(node: Any, document: Any, file_format: str) -> Iterator[tuple[SpanKi
     label, layer = node.label.value, node.content_layer.value
     children = [reference.resolve(document) for reference in node.children]
     # Docling counts footnotes, and whatever comes before a web page's first heading, as furniture.
-    if layer != "body" and not (
-        layer == "furniture" and (label in ("footnote", "inline") or file_format == "html")
-    ):
+    if layer != "body" and not (layer == "furniture" and (label in ("footnote", "inline") or file_format == "html")):
         return
     if label == "inline":
         kind: SpanKind = "footnote" if layer != "body" and file_format == "docx" else "paragraph"
@@ -99,8 +92,7 @@ def _text(node: Any, document: Any) -> str:
 
 def _inline_text(pieces: list[Any]) -> str:
     return "".join(
-        f"${piece.text}$" if piece.label.value == "formula" else getattr(piece, "text", "")
-        for piece in pieces
+        f"${piece.text}$" if piece.label.value == "formula" else getattr(piece, "text", "") for piece in pieces
     )
 
 

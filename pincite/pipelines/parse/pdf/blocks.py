@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from pincite.pipelines.parse.patterns import CAPTION, EQUATION_NUMBER, LIST_MARKER, SECTION_NUMBER
 from pincite.pipelines.parse.pdf.cells import Grid
@@ -42,7 +43,7 @@ def whole_lines(lines: Sequence[TextLine]) -> list[TextLine]:
     joined = []
     for index, row in enumerate(rows):
         joined.append(row[0])
-        for before, line in zip(row, row[1:], strict=False):
+        for before, line in pairwise(row):
             if _same_line(
                 before,
                 line,
@@ -73,17 +74,13 @@ def _same_line(before: TextLine, line: TextLine, neighbours: list[list[TextLine]
         return True
     if gap > (8 if is_next else 2.5) or abs(line.size - before.size) > 1.5:
         return False
-    near = [
-        other for row in neighbours for other in row if abs(other.baseline - line.baseline) < 5.5 * line.size
-    ]
+    near = [other for row in neighbours for other in row if abs(other.baseline - line.baseline) < 5.5 * line.size]
     beside = sum(other.box.x0 > before.box.x1 and other.box.shared_width(line.box) > 0 for other in near)
     crossing = sum(other.box.x0 < before.box.x1 and other.box.x1 > line.box.x0 for other in near)
     return crossing > (beside if is_next else 2 * beside) or (is_next and not beside)
 
 
-def stack_lines(
-    lines: Sequence[TextLine], leading: Mapping[float, float], rules: Sequence[Box]
-) -> list[Block]:
+def stack_lines(lines: Sequence[TextLine], leading: Mapping[float, float], rules: Sequence[Box]) -> list[Block]:
     """`leading` is the document's usual distance between baselines for each size of type."""
     ordered = sorted(lines, key=lambda line: line.baseline)
     below: dict[TextLine, list[TextLine]] = {line: [] for line in ordered}
@@ -99,9 +96,7 @@ def stack_lines(
                 above[other].append(line)
     blocks: dict[TextLine, Block] = {}
     for line in ordered:
-        parents = [
-            parent for parent in above[line] if above[line][-1].baseline - parent.baseline < 0.5 * line.size
-        ]
+        parents = [parent for parent in above[line] if above[line][-1].baseline - parent.baseline < 0.5 * line.size]
         if len(parents) == 1 and below[parents[0]] == [line] and _stack_up(parents[0], line, rules):
             blocks[line] = blocks[parents[0]]
             blocks[line].lines.append(line)

@@ -19,9 +19,7 @@ _NUMERIC = re.compile(r"[-−–+<>≤≥~$]?\s?\d[\d.,\s%±()*†‡/:^–−-]
 
 def table_grid(lines: Sequence[TextLine], area: Box, level: Sequence[Box], upright: Sequence[Box]) -> Grid:
     """`level` and `upright` are the page's rules, or the grid lines that a model saw."""
-    upright = [
-        rule for rule in upright if area.x0 + 3 < rule.x < area.x1 - 3 and rule.shared_height(area) > 4
-    ]
+    upright = [rule for rule in upright if area.x0 + 3 < rule.x < area.x1 - 3 and rule.shared_height(area) > 4]
     level = [rule for rule in level if area.y0 < rule.y < area.y1 and rule.shared_width(area) > 15]
     pieces = [piece for line in lines for piece in _cut_at_rules(line, upright)]
     borders = _column_borders([part for piece in pieces for part in _cut_at_gaps(piece)], area)
@@ -35,10 +33,7 @@ def table_grid(lines: Sequence[TextLine], area: Box, level: Sequence[Box], uprig
     if sum(_depth(row) > 1 for row in rows) <= len(rows) / 10:
         rows = _with_wrapped_lines_joined(rows, level, area)
     used = sorted({column for row in rows for column in row})
-    return [
-        [[line for found in rows_of(row.get(column, [])) for line in found] for column in used]
-        for row in rows
-    ]
+    return [[[line for found in rows_of(row.get(column, [])) for line in found] for column in used] for row in rows]
 
 
 def _cut(line: TextLine, places: list[int]) -> list[TextLine]:
@@ -50,9 +45,7 @@ def _cut(line: TextLine, places: list[int]) -> list[TextLine]:
 
 
 def _cut_at_rules(line: TextLine, upright: Sequence[Box]) -> list[TextLine]:
-    crossing = [
-        rule.x for rule in upright if rule.y0 < line.box.y < rule.y1 and line.box.x0 < rule.x < line.box.x1
-    ]
+    crossing = [rule.x for rule in upright if rule.y0 < line.box.y < rule.y1 and line.box.x0 < rule.x < line.box.x1]
     gaps = enumerate(pairwise(line.words), 1)
     return _cut(
         line,
@@ -66,9 +59,7 @@ def _cut_at_rules(line: TextLine, upright: Sequence[Box]) -> list[TextLine]:
 
 def _cut_at_gaps(line: TextLine) -> list[TextLine]:
     gaps = enumerate(pairwise(line.words), 1)
-    return _cut(
-        line, [index for index, (before, after) in gaps if after.x0 - before.x1 > _CELL_GAP * line.size]
-    )
+    return _cut(line, [index for index, (before, after) in gaps if after.x0 - before.x1 > _CELL_GAP * line.size])
 
 
 def _cut_at_borders(line: TextLine, borders: list[float]) -> list[TextLine]:
@@ -78,8 +69,7 @@ def _cut_at_borders(line: TextLine, borders: list[float]) -> list[TextLine]:
         [
             index
             for index, (before, after) in gaps
-            if after.x0 - before.x1 > _CELL_GAP * line.size
-            and bisect(borders, before.x0) != bisect(borders, after.x1)
+            if after.x0 - before.x1 > _CELL_GAP * line.size and bisect(borders, before.x0) != bisect(borders, after.x1)
         ],
     )
 
@@ -88,9 +78,7 @@ def _column_borders(pieces: list[TextLine], area: Box) -> list[float]:
     """The valleys in how much text stands over each point. A few spanning cells do not fill one."""
     cover = np.zeros(int(area.width) + 2)
     rows = rows_of(pieces)
-    for piece in (
-        piece for row in rows if len(row) > 1 or row[0].box.width < area.width / 2 for piece in row
-    ):
+    for piece in (piece for row in rows if len(row) > 1 or row[0].box.width < area.width / 2 for piece in row):
         cover[max(0, int(piece.box.x0 - area.x0)) : max(0, int(piece.box.x1 - area.x0)) + 1] += 1
     levels, x = [], 0
     for height, run in groupby(cover):
@@ -98,14 +86,15 @@ def _column_borders(pieces: list[TextLine], area: Box) -> list[float]:
         levels.append((height, x, x + width))
         x += width
     borders, peak, valley = [], 0.0, None
-    for index, (height, start, end) in enumerate(levels):
+    for level in levels:
+        height = level[0]
         if valley and valley[0] <= 0.34 * min(peak, height):
             borders.append(area.x0 + valley[2] - min(1, (valley[2] - valley[1]) / 2))
             peak, valley = height, None
         elif height >= peak:
             peak, valley = height, None
         elif not valley or height <= valley[0]:
-            valley = levels[index]
+            valley = level
     return borders
 
 
@@ -135,9 +124,7 @@ def _rows_as_drawn(placed: list[tuple[int, TextLine]]) -> list[Row]:
     last_column, bottom = 0, 0.0
     for column, line in sorted(placed, key=lambda item: item[1].order):
         is_below = line.box.y0 > bottom - 0.3 * line.size
-        is_wrapped = (
-            rows and column == last_column and line.baseline - rows[-1][column][-1].baseline < 1.9 * line.size
-        )
+        is_wrapped = rows and column == last_column and line.baseline - rows[-1][column][-1].baseline < 1.9 * line.size
         if (
             not rows
             or (column < last_column and line.baseline > _box(rows[-1]).y0 + 1.3 * line.size)
@@ -171,9 +158,7 @@ def _without_group_label(row: Row, level: Sequence[Box]) -> Iterator[Row]:
         above, line = cell[index - 1], cell[index]
         if line.baseline - above.baseline < 0.5 * line.size or above.baseline > top - 0.7 * line.size:
             continue
-        is_ruled = any(
-            above.box.y < rule.y < line.box.y and rule.shared_width(line.box) > 0 for rule in level
-        )
+        is_ruled = any(above.box.y < rule.y < line.box.y and rule.shared_width(line.box) > 0 for rule in level)
         starts_anew = (
             line.baseline > top - 0.3 * line.size
             and (not line.text[0].islower() or line.box.x0 > above.box.x0 + 3)
@@ -217,23 +202,17 @@ def _wraps(above: Row, row: Row, *, likely: bool) -> bool:
     size = next(iter(row.values()))[0].size
     if _box(row).y0 - _box(above).y1 > 0.9 * size:
         return False
-    pairs = [
-        (above[column][-1].text if column in above else "", cell[0].text) for column, cell in row.items()
-    ]
+    pairs = [(above[column][-1].text if column in above else "", cell[0].text) for column, cell in row.items()]
     if any(
-        _NUMERIC.fullmatch(before) and _NUMERIC.fullmatch(after) and before[-1] not in ",-–±"
-        for before, after in pairs
+        _NUMERIC.fullmatch(before) and _NUMERIC.fullmatch(after) and before[-1] not in ",-–±" for before, after in pairs
     ):
         return False
     runs_on = [
-        bool(before) and (after[0].islower() or after[0] in "([" or before[-1] in ",-–/&±(")
-        for before, after in pairs
+        bool(before) and (after[0].islower() or after[0] in "([" or before[-1] in ",-–/&±(") for before, after in pairs
     ]
     if len(above) == 1 and len(row) > 1:  # a label above its rows, or a first cell that wraps before them
         return runs_on[0] and min(row) in above and row[min(row)][0].box.x0 < above[min(row)][0].box.x0 + 2
-    has_new_number = any(
-        _NUMERIC.fullmatch(after) and not on for (_, after), on in zip(pairs, runs_on, strict=True)
-    )
+    has_new_number = any(_NUMERIC.fullmatch(after) and not on for (_, after), on in zip(pairs, runs_on, strict=True))
     is_sparse = len(row) < len(above) and min(row) > min(above)
     return all(runs_on) or (
         not has_new_number and ((likely and (any(runs_on) or is_sparse)) or (is_sparse and any(runs_on)))

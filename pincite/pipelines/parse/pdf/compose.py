@@ -18,9 +18,7 @@ _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_LINK = re.compile(r"(?:https?:|www\.|\b10\.\d{4,}/|\bdoi\.)\S*$|\b10\.$", re.IGNORECASE)
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _SPACE_IN_UNSPACED = re.compile(f"(?<={_UNSPACED.pattern}) (?={_UNSPACED.pattern})")
-_FULL_WIDTH = {
-    code: code - 0xFEE0 for code in (*range(0xFF10, 0xFF1A), *range(0xFF21, 0xFF3B), *range(0xFF41, 0xFF5B))
-}
+_FULL_WIDTH = {code: code - 0xFEE0 for code in (*range(0xFF10, 0xFF1A), *range(0xFF21, 0xFF3B), *range(0xFF41, 0xFF5B))}
 _UNKNOWN = re.compile(f"{UNMAPPED.pattern}(?: ?{UNMAPPED.pattern})*")
 _ENDINGS = frozenset(
     [
@@ -64,11 +62,7 @@ class Vocabulary:
                     parts = word.split("-")
                     self._words.update([*parts, *map("-".join, pairwise(parts))])
                 after_break = is_broken
-            breaks += [
-                halves
-                for upper, lower in pairwise(block.lines)
-                if (halves := _halves(upper.text, lower.text))
-            ]
+            breaks += [halves for upper, lower in pairwise(block.lines) if (halves := _halves(upper.text, lower.text))]
         # Word processors break a line only at a hyphen that is there anyway.
         solid = sum(head + tail in self._words for head, tail in breaks)
         self._breaks_words = solid >= sum(f"{head}-{tail}" in self._words for head, tail in breaks) / 2
@@ -83,8 +77,7 @@ class Vocabulary:
 
     def _are_words(self, head: str, tail: str) -> bool:
         is_known = [
-            len(half) > 1 and (half in self._words or (len(half) > 2 and is_english(half)))
-            for half in (head, tail)
+            len(half) > 1 and (half in self._words or (len(half) > 2 and is_english(half))) for half in (head, tail)
         ]
         return (
             all(is_known)
@@ -125,24 +118,16 @@ class _Writer:
     def _end_line(self, upper: str, lower: str) -> None:
         is_link = upper[-1] in "/.-_=:" and _BROKEN_LINK.search(self.text[-200:].rpartition(" ")[2])
         if (halves := _halves(upper, lower)) and not is_link:
-            same_case = lower[0].islower() != upper[-2].isupper() and (
-                lower[0].islower() or lower[:2].isupper()
-            )
+            same_case = lower[0].islower() != upper[-2].isupper() and (lower[0].islower() or lower[:2].isupper())
             if re.match(r"(?:and|or|to|und|oder)\s\S+-", lower) or (
                 halves[1] in ("and", "or") and not self._vocabulary.is_one_word(*halves)
             ):
                 self.text += " "  # as in "pre- and post-test"
-            elif (
-                len(upper) > 2
-                and same_case
-                and (upper[-1] == "\u00ad" or self._vocabulary.is_one_word(*halves))
-            ):
+            elif len(upper) > 2 and same_case and (upper[-1] == "\u00ad" or self._vocabulary.is_one_word(*halves)):
                 self.text = self.text[:-1]
                 self.lines[-1]["char_end"] -= 1
         elif (
-            is_link
-            and upper[-1] in "/.-_=:"
-            and re.match(r"[a-z0-9/]\S*[\d/._-]|[A-Z]\S*[\d/]\S|[a-z0-9]+\.?$", lower)
+            is_link and upper[-1] in "/.-_=:" and re.match(r"[a-z0-9/]\S*[\d/._-]|[A-Z]\S*[\d/]\S|[a-z0-9]+\.?$", lower)
         ):
             return
         elif not (re.search(r"\S[-‐–—/]$", upper) or (_UNSPACED.match(upper[-1]) and _UNSPACED.match(lower))):
@@ -153,11 +138,7 @@ def _clean(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
     ends_softly = text.endswith("\u00ad")
-    text = (
-        _SPACE_IN_UNSPACED.sub("", without_invisible(_UNKNOWN.sub("\ufffd", text)))
-        .translate(_FULL_WIDTH)
-        .strip()
-    )
+    text = _SPACE_IN_UNSPACED.sub("", without_invisible(_UNKNOWN.sub("\ufffd", text))).translate(_FULL_WIDTH).strip()
     return text + "\u00ad" if ends_softly and text else text
 
 

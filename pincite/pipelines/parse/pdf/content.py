@@ -32,21 +32,14 @@ def page_content(survey: Survey, ocr: Recognised | None) -> PageContent:
     scanned: list[Word] = []
     if ocr:
         typed = [word for name in ocr["trusted"] if name != OCR_LAYER for word in survey.doubted[name]]
-        scanned = (
-            survey.doubted[OCR_LAYER]
-            if OCR_LAYER in ocr["trusted"]
-            else [_word(word) for word in ocr["words"]]
-        )
+        scanned = survey.doubted[OCR_LAYER] if OCR_LAYER in ocr["trusted"] else [_word(word) for word in ocr["words"]]
         if OCR_LAYER in survey.doubted and OCR_LAYER not in ocr["trusted"]:
             unseen = unseen + _not_in_the_ink(survey, ocr)
         _even_out_sizes(scanned)
         lines = lines.copy()
         for added in (typed, scanned):
             first = lines[-1].order + 1 if lines else 0
-            lines += [
-                TextLine(line.words, line.page, first + line.order)
-                for line in build_lines(added, survey.number)
-            ]
+            lines += [TextLine(line.words, line.page, first + line.order) for line in build_lines(added, survey.number)]
         method = _method(ocr, has_typed_text=bool(survey.lines or typed))
     elif survey.doubted or survey.regions:
         method = "unread"
@@ -87,9 +80,7 @@ def _not_in_the_ink(survey: Survey, ocr: Recognised) -> list[Unseen]:
     """The lines of a discarded OCR layer that the scan itself does not say."""
     ink = "".join(folded_words(" ".join(word["text"] for word in ocr["words"])))
     lines = build_lines(survey.doubted[OCR_LAYER], survey.number)
-    false = [
-        line for line in lines if fuzz.partial_ratio("".join(folded_words(line.text)), ink) < 65 or not ink
-    ]
+    false = [line for line in lines if fuzz.partial_ratio("".join(folded_words(line.text)), ink) < 65 or not ink]
     hidden = [word for line in false for word in line.words]
     words = [word for line in lines for word in line.words]
     return list(unseen_runs(words, dict.fromkeys(hidden, "ocr-layer"), survey.number))

@@ -54,9 +54,7 @@ def docling_regions(document: pymupdf.Document, *, native: bool) -> dict[int, Re
         for item, _ in converted.iterate_items():
             for place in item.prov:
                 box = place.bbox.to_top_left_origin(converted.pages[place.page_no].size.height)
-                regions[place.page_no].append(
-                    (Box(*box.as_tuple()), _KINDS.get(item.label.value, "paragraph"))
-                )
+                regions[place.page_no].append((Box(*box.as_tuple()), _KINDS.get(item.label.value, "paragraph")))
     return regions
 
 
@@ -72,9 +70,7 @@ def claim_lines(page: PageContent, regions: Regions) -> list[Block]:
             area = Box.around(line.box for line in lines)
             upright = [rule for rule in page.graphics.rules if rule.height > rule.width]
             blocks.append(
-                Block(
-                    lines, kind, grid=table_grid(lines, area, level_rules(page.graphics), upright), area=area
-                )
+                Block(lines, kind, grid=table_grid(lines, area, level_rules(page.graphics), upright), area=area)
             )
         else:
             blocks.append(Block(whole_lines(lines), kind, column=area))

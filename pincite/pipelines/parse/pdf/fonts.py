@@ -10,8 +10,7 @@ UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\ud800-\udfff]")
 
 # Symbol fonts without a character map come out as whatever Latin-1 has at the same codes: = as 5 or ¼.
 _SYMBOL_FONT = re.compile(
-    r"Symbol|Math.*Pi|MathPack|Greek|^Adv(P[0-9A-F]{5,}|PS[A-Z]?MP|PSSym|Mac|BM|Pi|Mth)|MT(SY|EX)",
-    re.IGNORECASE,
+    r"Symbol|Math.*Pi|MathPack|Greek|^Adv(P[0-9A-F]{5,}|PS[A-Z]?MP|PSSym|Mac|BM|Pi|Mth)|MT(SY|EX)", re.IGNORECASE
 )
 _MISTAKEN = re.compile("[0-9A-Za-z¼½þðÞ]")
 _BIG_OPERATORS = re.compile("CMEX|EX[0-9]|Extension|Wingdings|Dingbats|Awesome", re.IGNORECASE)

@@ -26,8 +26,10 @@ from pincite.text.fold import fold, folded_words
 from pincite.text.identifiers import find_arxiv_id, find_dois
 
 _NOT_A_TITLE = re.compile(
-    r"(?:original |research |review |short |brief |case |data |full )*(?:article|paper|research|review|report|communication|letter)s?"
-    r"|open access|contents|.*\bjournal (?:of|homepage)\b.*|.*(?:https?:|www\.|@).*|proceedings of .*|suppl\w+ (?:information|materials?)(?: for)?:?",
+    r"(?:original |research |review |short |brief |case |data |full )*"
+    r"(?:article|paper|research|review|report|communication|letter)s?"
+    r"|open access|contents|.*\bjournal (?:of|homepage)\b.*|.*(?:https?:|www\.|@).*"
+    r"|proceedings of .*|suppl\w+ (?:information|materials?)(?: for)?:?",
     re.IGNORECASE,
 )
 _DATA_REPOSITORY = re.compile(r"10\.(?:5061|5281|6084|17605|17632|7910|13039)/")
@@ -53,14 +55,11 @@ def read_front_matter(
     metadata = unknown_metadata()
     if not blocks:
         return metadata
-    end = next(
-        (index for index, block in enumerate(blocks) if REFERENCES_HEADING.fullmatch(block.text)), len(blocks)
-    )
+    end = next((index for index, block in enumerate(blocks) if REFERENCES_HEADING.fullmatch(block.text)), len(blocks))
     first_page = blocks[0].lines[0].page
     front = [block for block in blocks[:end] if block.lines[0].page <= first_page + 1]
     heads = [
-        " ".join(line.text for line in sorted(margins[page], key=lambda line: line.order))
-        for page in list(margins)[:8]
+        " ".join(line.text for line in sorted(margins[page], key=lambda line: line.order)) for page in list(margins)[:8]
     ]
     properties = document.metadata or {}
 
@@ -78,16 +77,10 @@ def read_front_matter(
     last_page = blocks[-1].lines[0].page
     closing = [text_of(block) for block in blocks if block.lines[0].page == last_page != first_page]
     declared = " ".join(map(str, properties.values())) + document.get_xml_metadata()[:20_000]
-    metadata["doi"] = _doi(
-        texts, closing, heads, set(find_dois(re.sub("[<>]", " ", declared))), metadata["title"]
-    )
+    metadata["doi"] = _doi(texts, closing, heads, set(find_dois(re.sub("[<>]", " ", declared))), metadata["title"])
     metadata["arxiv_id"] = next(
         filter(
-            None,
-            (
-                find_arxiv_id(stamp)
-                for stamp in re.findall(r"arXiv:\S+v\d+\s+\[", " ".join(heads[:1] + texts))
-            ),
+            None, (find_arxiv_id(stamp) for stamp in re.findall(r"arXiv:\S+v\d+\s+\[", " ".join(heads[:1] + texts)))
         ),
         None,
     )
@@ -170,9 +163,7 @@ def _authors(title: Block, blocks: Sequence[Block]) -> list[str] | None:
     below = [
         block
         for block in blocks
-        if block.lines[0].page == page
-        and block.box.y0 > box.y1 - 2
-        and block.box.shared_width(box.grown(120)) > 0
+        if block.lines[0].page == page and block.box.y0 > box.y1 - 2 and block.box.shared_width(box.grown(120)) > 0
     ]
     stop = min(
         (
@@ -192,11 +183,7 @@ def _authors(title: Block, blocks: Sequence[Block]) -> list[str] | None:
         key=lambda line: (round(line.baseline / 3), line.box.x0),
     )
     first = next(
-        (
-            line
-            for line in lines[:12]
-            if line.box.shared_width(box.grown(20)) > 0 and author_names(_with_breaks(line))
-        ),
+        (line for line in lines[:12] if line.box.shared_width(box.grown(20)) > 0 and author_names(_with_breaks(line))),
         None,
     )
     if not first:
@@ -207,9 +194,9 @@ def _authors(title: Block, blocks: Sequence[Block]) -> list[str] | None:
             if re.search(r"\(\d{4}\)|\bdoi\b", line.text):  # how to cite the paper
                 break
             # A name can be broken over two lines only in a list with commas.
-            text += (
-                " " if "," in line.text and "," in text and not line.words[0].script else "\n"
-            ) + _with_breaks(line)
+            text += (" " if "," in line.text and "," in text and not line.words[0].script else "\n") + _with_breaks(
+                line
+            )
     for block in below:
         if block.kind == "heading" and block.style == first.style and block.box.y < stop:
             block.kind = "paragraph"
@@ -221,9 +208,7 @@ def _with_breaks(line: TextLine) -> str:
     text, end = "", line.words[0].x0
     for word in line.words:
         text += (
-            ";"
-            if word.script
-            else ("" if word.glued else "; " if word.x0 - end > 0.9 * line.size else " ") + word.text
+            ";" if word.script else ("" if word.glued else "; " if word.x0 - end > 0.9 * line.size else " ") + word.text
         )
         end = word.x1
     return text
@@ -235,9 +220,7 @@ def _doi(
     """A DOI counts only where a paper prints its own. A wrong one is worse than none."""
 
     def quotes_title(text: str) -> bool:
-        return bool(
-            title and len(text) > len(title) > 25 and fuzz.partial_ratio(fold(title), fold(text)) > 95
-        )
+        return bool(title and len(text) > len(title) > 25 and fuzz.partial_ratio(fold(title), fold(text)) > 95)
 
     votes: Counter[str] = Counter()
     for head in heads:
@@ -281,27 +264,17 @@ def _year(arxiv_id: str | None, texts: Sequence[str], heads: Sequence[str]) -> i
     if arxiv_id:
         year = int(arxiv_id.rpartition("/")[2][:2])
         return year + (1900 if year > 90 else 2000)
-    citations = [
-        re.sub(r"(?:https?:|10\.\d{4})\S+|downloaded.*|issn.{0,20}", "", fold(head)) for head in heads
-    ]
-    years = Counter(
-        year for head in citations for year in set(YEAR.findall(head)) if year >= "1800"
-    ).most_common(1)
+    citations = [re.sub(r"(?:https?:|10\.\d{4})\S+|downloaded.*|issn.{0,20}", "", fold(head)) for head in heads]
+    years = Counter(year for head in citations for year in set(YEAR.findall(head)) if year >= "1800").most_common(1)
     if years and years[0][1] > max(1, len(heads) / 3):
         return int(years[0][0])
     notices = [*citations[:1], *(text for text in texts if len(text) < 1200)]
-    dated = next(
-        (match[1] for pattern in _DATES for text in notices if (match := pattern.search(text))), None
-    )
+    dated = next((match[1] for pattern in _DATES for text in notices if (match := pattern.search(text))), None)
     alone = next(
         (
             match[1]
             for text in texts[:12]
-            if (
-                match := re.fullmatch(
-                    rf"(?:\d{{1,2}}\.? )?(?:[^\W\d]+\.? )?(?:\d{{1,2}}, )?({YEAR.pattern})", text
-                )
-            )
+            if (match := re.fullmatch(rf"(?:\d{{1,2}}\.? )?(?:[^\W\d]+\.? )?(?:\d{{1,2}}, )?({YEAR.pattern})", text))
         ),
         None,
     )

@@ -19,7 +19,8 @@ _PAGE_NUMBER = re.compile(
     r"(?:page|p\.|seite)?[\s|–—-]*(\d{1,5}|[ivx]{1,6})(?:\s*(?:of|/)\s*\d+)?[\s|–—-]*", re.IGNORECASE
 )
 _IMPRINT = re.compile(
-    r"\bdoi\b|©|copyright|https?:|www\.|\bvol(?:ume)?\b|\bissn\b|downloaded|journal|proceedings|preprint|\bpage \d|\bpp\.|et al"
+    r"\bdoi\b|©|copyright|https?:|www\.|\bvol(?:ume)?\b|\bissn\b|downloaded|journal|proceedings|preprint"
+    r"|\bpage \d|\bpp\.|et al"
     r"|licen[cs]e|rights reserved|\(\d{4}\),? \d|\d{4}[;,] ?\d",
     re.IGNORECASE,
 )
@@ -37,9 +38,7 @@ def remove_furniture(pages: Sequence[PageContent], body_size: float) -> dict[int
     edges = {page.number: list(_edges(page)) for page in pages}
     places: dict[tuple[str, int], set[int]] = defaultdict(set)
     for number, found in edges.items():
-        for line, depth in (
-            (line, depth) for rows in found for row, depth in rows[:_MAX_ROWS] for line in row
-        ):
+        for line, depth in ((line, depth) for rows in found for row, depth in rows[:_MAX_ROWS] for line in row):
             for near in (-1, 0, 1):
                 places[_wording(line), round(depth / 4) + near].add(number)
     repeated = {place for place, numbers in places.items() if len(numbers) > 1}
@@ -56,8 +55,7 @@ def remove_furniture(pages: Sequence[PageContent], body_size: float) -> dict[int
         len(line.text) for page in pages for line in page.lines
     ):
         margins = {
-            number: [line for line in found if _PAGE_NUMBER.fullmatch(line.text)]
-            for number, found in margins.items()
+            number: [line for line in found if _PAGE_NUMBER.fullmatch(line.text)] for number, found in margins.items()
         }
     for page in pages:
         gone = set(margins[page.number])
@@ -90,20 +88,13 @@ def printed_labels(margins: dict[int, list[TextLine]]) -> dict[int, str]:
             labels[page] = alone[0]
     # An opening page often shows no number, but is cited by the one that it would have.
     for page in set(margins) - set(labels):
-        if (
-            (following := labels.get(page + 1, "")).isdigit()
-            and int(following) > 1
-            and margins[page + 1]
-            and page == 1
-        ):
+        if (following := labels.get(page + 1, "")).isdigit() and int(following) > 1 and margins[page + 1] and page == 1:
             labels[page] = str(int(following) - 1)
     return labels
 
 
 def _wording(line: TextLine) -> str:
-    return re.sub(r"[\W\d_]+", "", fold(line.text)) or (
-        "#" if _PAGE_NUMBER.fullmatch(line.text) else line.text
-    )
+    return re.sub(r"[\W\d_]+", "", fold(line.text)) or ("#" if _PAGE_NUMBER.fullmatch(line.text) else line.text)
 
 
 def _edges(page: PageContent) -> Iterator[list[tuple[Row, float]]]:
@@ -116,11 +107,7 @@ def _edges(page: PageContent) -> Iterator[list[tuple[Row, float]]]:
 
 
 def _peel(
-    rows: list[tuple[Row, float]],
-    page: PageContent,
-    repeated: set[tuple[str, int]],
-    body_size: float,
-    page_count: int,
+    rows: list[tuple[Row, float]], page: PageContent, repeated: set[tuple[str, int]], body_size: float, page_count: int
 ) -> list[TextLine]:
     """Groups of rows come off the edge, each parted from the next by a gap, until one is not furniture."""
     height = page.box.turned(rows[0][0][0].turn).height
@@ -133,18 +120,12 @@ def _peel(
         size = min(line.size for line in row)
         gap = (rows[index + 1][1] - depth) / size if index + 1 < len(rows) else 9
         lines = [line for member, _ in group for line in member]
-        repeats = [
-            any((_wording(line), round(at / 4)) in repeated for line in member) for member, at in group
-        ]
+        repeats = [any((_wording(line), round(at / 4)) in repeated for line in member) for member, at in group]
         wholly = all((_wording(line), round(at / 4)) in repeated for member, at in group for line in member)
         is_lone = len(page.lines) > len(lines) + 6 and _is_lone_furniture(
             lines, depth / height, gap, body_size, page_count
         )
-        if (
-            (wholly and (gap > 1.5 or depth < _OUTER_MARGIN * height))
-            or (all(repeats) and gap > 1.7)
-            or is_lone
-        ):
+        if (wholly and (gap > 1.5 or depth < _OUTER_MARGIN * height)) or (all(repeats) and gap > 1.7) or is_lone:
             # A title can stand level with a masthead that repeats.
             peeled += [line for line in lines if wholly or line.size <= 1.25 * body_size]
             group = []
@@ -153,9 +134,7 @@ def _peel(
     return peeled
 
 
-def _is_lone_furniture(
-    lines: list[TextLine], depth: float, gap: float, body_size: float, page_count: int
-) -> bool:
+def _is_lone_furniture(lines: list[TextLine], depth: float, gap: float, body_size: float, page_count: int) -> bool:
     """A first page's imprint, or the head of a page that has no fellows to compare with."""
     if (
         gap < 1.7
@@ -186,8 +165,7 @@ def _side_stamps(page: PageContent) -> list[TextLine]:
     return [
         line
         for line in page.lines
-        if turns[line.turn] < 0.25 * len(page.lines)
-        and not inner.holds_centre_of(line.box.on_page(line.turn))
+        if turns[line.turn] < 0.25 * len(page.lines) and not inner.holds_centre_of(line.box.on_page(line.turn))
     ]
 
 
@@ -216,10 +194,7 @@ def _remove_line_numbers(page: PageContent) -> None:
             column = sorted(columns[place] + columns.get(place + 1, []), key=lambda item: item[0].baseline)
             if _counts_lines(column, page):
                 numbers = {word for word, _ in column}
-                kept = (
-                    line.with_words([word for word in line.words if word not in numbers])
-                    for line in page.lines
-                )
+                kept = (line.with_words([word for word in line.words if word not in numbers]) for line in page.lines)
                 page.lines = [line for line in kept if line.words]
 
 
@@ -231,19 +206,13 @@ def _counts_lines(column: list[tuple[Word, TextLine]], page: PageContent) -> boo
     if step not in (1, 5) or count < 0.8 * (len(column) - 1):
         return False
     strip, numbers = Box.around(word.box for word, _ in column), {word for word, _ in column}
-    rows = rows_of(
-        line for line in page.lines if line.box.shared_height(strip) > 0 and line.turn == column[0][1].turn
-    )
+    rows = rows_of(line for line in page.lines if line.box.shared_height(strip) > 0 and line.turn == column[0][1].turn)
     others = [word for row in rows for line in row for word in line.words if word not in numbers]
-    is_outside = (
-        sum(word.x0 < strip.x1 for word in others) < 3 or sum(word.x1 > strip.x0 for word in others) < 3
-    )
+    is_outside = sum(word.x0 < strip.x1 for word in others) < 3 or sum(word.x1 > strip.x0 for word in others) < 3
     # The rows of a numbered table have many cells, and a numbered list takes up only part of a page.
     is_prose = sum(len(row) > 3 for row in rows) < len(rows) / 2
     spans_the_text = len(rows) >= 0.7 * len(rows_of(page.lines)) and len(column) * step >= 0.45 * len(rows)
     is_ruled_in = sum(rule.width > 100 and rule.x0 < strip.x < rule.x1 for rule in page.graphics.rules) > 2
-    is_small_print = (
-        len(column) >= 10 and bool(others) and column[0][0].style.size < 0.7 * commonest_style(others).size
-    )
+    is_small_print = len(column) >= 10 and bool(others) and column[0][0].style.size < 0.7 * commonest_style(others).size
     is_dense = len(column) * step >= 0.6 * len(rows)  # unlike the marks of footnotes or affiliations
     return is_prose and ((is_small_print and is_dense) or (is_outside and spans_the_text and not is_ruled_in))

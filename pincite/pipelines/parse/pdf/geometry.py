@@ -139,9 +139,7 @@ class TextLine:
             run = "".join(word.text if word.glued else f" {word.text}" for word in words)
             if script:
                 following = runs[index + 1][1][0] if index + 1 < len(runs) else None
-                runs_on = bool(
-                    following and following.glued and not following.script and following.text[0].isalnum()
-                )
+                runs_on = bool(following and following.glued and not following.script and following.text[0].isalnum())
                 run = " " * run.startswith(" ") + scripted(script, run.strip(), runs_on=runs_on)
             text += run
         return text.strip()

@@ -19,9 +19,7 @@ from pincite.text.spelling import is_english
 # Short enough that what covers half a line of Chinese, which has no spaces, is still noticed.
 # InDesign writes its tabs as \x07 and \x08.
 _WORD = re.compile(r"[^\s\x07\x08]{1,24}")
-_BOLD = re.compile(
-    r"bold|black|heavy|demi|medi(?!um)|CMBX|CMB10|SFBX|[-.,]BI?(\+|$)|-Bd|Sb$|TB$", re.IGNORECASE
-)
+_BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|CMBX|CMB10|SFBX|[-.,]BI?(\+|$)|-Bd|Sb$|TB$", re.IGNORECASE)
 _ITALIC = re.compile(r"ital|obli|[-.,]B?I(t|\+|$)|CMTI", re.IGNORECASE)
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _LIGATURE_LETTERS = ("fi", "ff", "fl", "ffi", "ffl")
@@ -61,14 +59,9 @@ def read_text_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLay
     type3_sizes = _type3_sizes(lines)
     words = [word for line in lines for word in _words(line, type3_sizes)]
     unclipped = claimed if is_spelt_out else drawn
-    if len("".join(text.extractText().split())) > sum(
-        map(len, claimed_words if is_spelt_out else drawn_words)
-    ):
+    if len("".join(text.extractText().split())) > sum(map(len, claimed_words if is_spelt_out else drawn_words)):
         origins = {
-            _rounded(char["origin"])
-            for line in _lines(unclipped)
-            for span in line["spans"]
-            for char in span["chars"]
+            _rounded(char["origin"]) for line in _lines(unclipped) for span in line["spans"] for char in span["chars"]
         }
         for painted in words:
             painted.clipped = _rounded(painted.origin) not in origins
@@ -77,12 +70,8 @@ def read_text_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLay
 
 def mark_outlines(words: list[Painted], drawing: pymupdf.DisplayList) -> None:
     """Notes which filled words are outlined too. MuPDF takes ten times as long when it looks for that."""
-    text = pymupdf.TextPage(
-        drawing.get_textpage(pymupdf.TEXT_IGNORE_ACTUALTEXT | pymupdf.TEXT_COLLECT_STYLES)
-    )
-    spans = (
-        span for line in _lines(text) for span in line["spans"] if span["char_flags"] & mupdf.FZ_STEXT_STROKED
-    )
+    text = pymupdf.TextPage(drawing.get_textpage(pymupdf.TEXT_IGNORE_ACTUALTEXT | pymupdf.TEXT_COLLECT_STYLES))
+    spans = (span for line in _lines(text) for span in line["spans"] if span["char_flags"] & mupdf.FZ_STEXT_STROKED)
     outlined = {(_rounded(char["origin"]), span["color"]) for span in spans for char in span["chars"]}
     for painted in words:
         if (_rounded(painted.origin), painted.colour) in outlined:
@@ -136,15 +125,10 @@ def _unfaithful(drawn: list[str], claimed: list[str]) -> list[str]:
 
 def _is_spelling(shown: str, said: str) -> bool:
     unmapped = len(re.findall(r"[^ -~]", shown))
-    shown, said = (
-        re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).lower()) for text in (shown, said)
-    )
+    shown, said = (re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).lower()) for text in (shown, said))
     if not unmapped and re.sub(r"\D", "", shown) != re.sub(r"\D", "", said) and shown and said:
         return False
-    return (
-        Levenshtein.distance(shown, said) <= 2 + 3 * unmapped
-        and len(said) <= 2 * len(shown) + 3 * unmapped + 2
-    )
+    return Levenshtein.distance(shown, said) <= 2 + 3 * unmapped and len(said) <= 2 * len(shown) + 3 * unmapped + 2
 
 
 def _type3_sizes(lines: list[Any]) -> dict[tuple[str, float], float]:
@@ -161,9 +145,7 @@ def _type3_sizes(lines: list[Any]) -> dict[tuple[str, float], float]:
                     if char["c"] != " " and char["bbox"][axis + 2] > char["bbox"][axis]
                 )
     guesses = {key: 2 * sum(found) / len(found) for key, found in widths.items() if found}
-    return {
-        key: round(guess, 1) for key, guess in guesses.items() if not 0.4 < key[1] / max(guess, 0.01) < 2.5
-    }
+    return {key: round(guess, 1) for key, guess in guesses.items() if not 0.4 < key[1] / max(guess, 0.01) < 2.5}
 
 
 def _words(line: Any, type3_sizes: dict[tuple[str, float], float]) -> Iterator[Painted]:
@@ -221,11 +203,7 @@ def _words(line: Any, type3_sizes: dict[tuple[str, float], float]) -> Iterator[P
                 slanted=slanted,
             )
             yield Painted(
-                previous,
-                span["color"],
-                span["alpha"],
-                span["char_flags"],
-                chars[(start + stop) // 2]["origin"],
+                previous, span["color"], span["alpha"], span["char_flags"], chars[(start + stop) // 2]["origin"]
             )
             spaced, end = False, stop
         spaced = spaced or end < len(text)
@@ -290,6 +268,4 @@ def _style(font: str, size: float, flags: int, fake_bold: int) -> Style:
     bold = bool(flags & pymupdf.TEXT_FONT_BOLD or fake_bold or _BOLD.search(font))
     italic = bool(flags & pymupdf.TEXT_FONT_ITALIC or _ITALIC.search(font))
     # One face is often embedded in several subsets, such as ABCDEF+Times and Times+20.
-    return Style(
-        max(round(size, 1), 0.1), re.sub(r"^[A-Z]{6}\+|^[A-Z][a-z]{5}(?=Adv)|\+\w\w$", "", font), bold, italic
-    )
+    return Style(max(round(size, 1), 0.1), re.sub(r"^[A-Z]{6}\+|^[A-Z][a-z]{5}(?=Adv)|\+\w\w$", "", font), bold, italic)

@@ -24,9 +24,7 @@ class Graphics:
     pictures: list[Box]
 
     def turned(self, turn: int) -> "Graphics":
-        return Graphics(
-            [rule.turned(turn) for rule in self.rules], [picture.turned(turn) for picture in self.pictures]
-        )
+        return Graphics([rule.turned(turn) for rule in self.rules], [picture.turned(turn) for picture in self.pictures])
 
 
 def find_graphics(raster: Raster, scanned_text: Iterable[Box] = ()) -> Graphics:
@@ -59,9 +57,7 @@ def find_graphics(raster: Raster, scanned_text: Iterable[Box] = ()) -> Graphics:
 def dark_marks(raster: Raster) -> Pixels:
     """255 wherever the page without its typed text is clearly darker than what is around it."""
     return np.asarray(
-        cv2.adaptiveThreshold(
-            raster.backdrop, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 25, 25
-        ),
+        cv2.adaptiveThreshold(raster.backdrop, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 25, 25),
         dtype=np.uint8,
     )
 
@@ -78,9 +74,7 @@ def looks_like_print(marks: Pixels, zoom: float) -> bool:
             and box.width > 10 * box.height
             and 0.1 < (ink := crop(view, box, zoom)).mean() / 255 < 0.6
         ]
-        if len(rows) >= _MIN_SCANNED_LINES and sum(map(np.count_nonzero, rows)) > 0.5 * np.count_nonzero(
-            view
-        ):
+        if len(rows) >= _MIN_SCANNED_LINES and sum(map(np.count_nonzero, rows)) > 0.5 * np.count_nonzero(view):
             return True
     return False
 
@@ -96,9 +90,7 @@ def _edges(grey: Pixels, axis: int) -> Pixels:
 
 
 def _opened(mask: Pixels, height: int, width: int) -> Pixels:
-    return np.asarray(
-        cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((height, width), np.uint8)), dtype=np.uint8
-    )
+    return np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((height, width), np.uint8)), dtype=np.uint8)
 
 
 def _grown(mask: Pixels, height: int, width: int) -> Pixels:
@@ -107,7 +99,4 @@ def _grown(mask: Pixels, height: int, width: int) -> Pixels:
 
 def _parts(mask: Pixels, zoom: float) -> list[Box]:
     outlines, _ = cv2.findContours(np.ascontiguousarray(mask), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return [
-        Box(x / zoom, y / zoom, (x + w) / zoom, (y + h) / zoom)
-        for x, y, w, h in map(cv2.boundingRect, outlines)
-    ]
+    return [Box(x / zoom, y / zoom, (x + w) / zoom, (y + h) / zoom) for x, y, w, h in map(cv2.boundingRect, outlines)]

@@ -23,7 +23,8 @@ _MATH_FONT = re.compile(r"CM(?:MI|SY|EX)|MS[AB]M|Math|Symbol|MT(?:MI|SY|EX)|[tp]
 _OPERATOR = re.compile("[=≤≥≈∑∫∏∈→←∝]")
 _NOTE_MARK = re.compile(r"\^|[*†‡§¶∗⋆]|\d{1,2}\s?[A-Zh]")
 _ABSTRACT_PART = re.compile(
-    r"(?:background|objectives?|aims?|purpose|introduction|(?:materials and )?methods?|results?|conclusions?|discussion)\W*",
+    r"(?:background|objectives?|aims?|purpose|introduction|(?:materials and )?methods?"
+    r"|results?|conclusions?|discussion)\W*",
     re.IGNORECASE,
 )
 
@@ -49,10 +50,7 @@ def _is_caption(block: Block, previous: Block | None, body: Style) -> bool:
         # "…as shown in" at the foot of one column can be followed by "Table 2. Next, we" in the next.
         is_plain = block.lines[0].words[0].style == body == block.style
         return not (
-            is_plain
-            and previous
-            and previous.column is block.column
-            and not SENTENCE_END.search(previous.text)
+            is_plain and previous and previous.column is block.column and not SENTENCE_END.search(previous.text)
         )
     if not previous or previous.kind != "caption" or block.box.shared_width(previous.box) <= 0:
         return False
@@ -94,11 +92,7 @@ def _is_heading(block: Block, body: Style) -> bool:
         or BULLET.match(text)
     ):
         return False
-    if (
-        style.size < 0.8 * body.size
-        or re.search(r"@|https?:|\^|[,;]$", text)
-        or (KEYWORDS.match(text) and ":" in text)
-    ):
+    if style.size < 0.8 * body.size or re.search(r"@|https?:|\^|[,;]$", text) or (KEYWORDS.match(text) and ":" in text):
         return False
     number = SECTION_NUMBER.match(text)
     is_set_off = all(is_emphasised(line, body) for line in block.lines)
@@ -173,11 +167,7 @@ def label_abstract(blocks: Sequence[Block], body: Style) -> None:
     for block in opening:
         if block.kind == "heading" and MAIN_HEADING.fullmatch(block.text):
             return
-        if (
-            block.kind == "paragraph"
-            and len(block.text) > 500
-            and block.text.count(",") < len(block.text) / 40
-        ):
+        if block.kind == "paragraph" and len(block.text) > 500 and block.text.count(",") < len(block.text) / 40:
             block.kind = "paragraph" if block.style == body else "abstract"
             return
 
@@ -185,9 +175,7 @@ def label_abstract(blocks: Sequence[Block], body: Style) -> None:
 def _label_abstract_from(blocks: Sequence[Block]) -> None:
     first: Block | None = None
     for block in blocks:
-        is_part = _ABSTRACT_PART.fullmatch(block.text) and not (
-            first and block.text.lower().startswith("introduction")
-        )
+        is_part = _ABSTRACT_PART.fullmatch(block.text) and not (first and block.text.lower().startswith("introduction"))
         if first and (
             KEYWORDS.match(block.text)
             or (block.kind == "heading" and (not is_part or block.style.size > first.style.size + 0.7))
@@ -215,11 +203,7 @@ def rank_headings(blocks: Sequence[Block]) -> None:
         )
 
     main = [look(block) for block in headings if MAIN_HEADING.fullmatch(block.text)]
-    top = max(
-        main or [look(block) for block in headings],
-        key=lambda found: (main.count(found), found),
-        default=None,
-    )
+    top = max(main or [look(block) for block in headings], key=lambda found: (main.count(found), found), default=None)
     lesser = sorted({look(block) for block in headings if top and look(block) < top}, reverse=True)
     for block in headings:
         number = SECTION_NUMBER.match(block.text)

@@ -30,18 +30,14 @@ class Typography:
         lines = [line for page in pages for line in page.lines]
         # Long tables and reference lists can outweigh the body, but their lines are short or hold years.
         prose = [
-            line
-            for line in lines
-            if len(line.text) > 40 and not YEAR.search(line.text) and line.text.count(".") < 3
+            line for line in lines if len(line.text) > 40 and not YEAR.search(line.text) and line.text.count(".") < 3
         ] or lines
         steps: dict[float, Counter[float]] = defaultdict(Counter)
         for upper, lower in pairwise(prose):
             if upper.size == lower.size and 0.9 < (lower.baseline - upper.baseline) / upper.size < 2.9:
                 steps[upper.size][round(lower.baseline - upper.baseline)] += 1
         leading = {size: found.most_common(1)[0][0] for size, found in steps.items() if found.total() >= 5}
-        return cls(
-            commonest_style(word for line in prose for word in line.words) if lines else Style(10), leading
-        )
+        return cls(commonest_style(word for line in prose for word in line.words) if lines else Style(10), leading)
 
 
 def page_blocks(page: PageContent, typography: Typography, table_model: TableModel) -> list[Block]:
@@ -58,9 +54,7 @@ def page_blocks(page: PageContent, typography: Typography, table_model: TableMod
     return blocks
 
 
-def _blocks(
-    page: PageContent, lines: list[TextLine], typography: Typography, table_model: TableModel
-) -> list[Block]:
+def _blocks(page: PageContent, lines: list[TextLine], typography: Typography, table_model: TableModel) -> list[Block]:
     turn, body = lines[0].turn, typography.body
     graphics = page.graphics.turned(turn)
     found = [(area, graphics) for area in find_tables(lines, graphics, body)]

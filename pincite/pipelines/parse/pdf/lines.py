@@ -10,11 +10,7 @@ from pincite.pipelines.parse.pdf.geometry import TextLine, Word, commonest_style
 _WIDEST_SPACE = 0.8  # in ems; a wider gap may part two cells or two columns
 _NARROWEST_SPACE = 0.13
 _ACCENTS = dict(
-    zip(
-        "´`¨ˆ˜¸ˇ˘˙˚˝¯",
-        "\u0301\u0300\u0308\u0302\u0303\u0327\u030c\u0306\u0307\u030a\u030b\u0304",
-        strict=True,
-    )
+    zip("´`¨ˆ˜¸ˇ˘˙˚˝¯", "\u0301\u0300\u0308\u0302\u0303\u0327\u030c\u0306\u0307\u030a\u030b\u0304", strict=True)
 )
 _COMBINING = set(_ACCENTS.values())
 _LOOSE_ACCENT = re.compile(rf"([{''.join(_ACCENTS)}])([A-Za-zı])")
@@ -105,9 +101,7 @@ def _adopt_strays(runs: list[list[Word]]) -> None:
             if host and host is not stray and (place := _place_in(host, stray)) is not None:
                 first.glued = first.x0 - host[place - 1].x1 < _NARROWEST_SPACE * host[place - 1].style.size
                 if place < len(host):
-                    host[place].glued = (
-                        host[place].x0 - stray[-1].x1 < _NARROWEST_SPACE * host[place].style.size
-                    )
+                    host[place].glued = host[place].x0 - stray[-1].x1 < _NARROWEST_SPACE * host[place].style.size
                 host[place:place] = stray
                 stray.clear()
                 break
@@ -120,9 +114,7 @@ def _place_in(host: list[Word], stray: list[Word]) -> int | None:
     place = sum(word.x0 < first.x0 for word in host)
     before = host[place - 1]
     size = before.style.size
-    is_free = before.x1 - 0.3 * size < first.x0 and (
-        place == len(host) or stray[-1].x1 < host[place].x0 + 0.3 * size
-    )
+    is_free = before.x1 - 0.3 * size < first.x0 and (place == len(host) or stray[-1].x1 < host[place].x0 + 0.3 * size)
     is_level = -0.55 * size < first.baseline - before.baseline < 0.35 * size
     return place if is_free and is_level and first.style.size <= 1.2 * size else None
 
@@ -168,15 +160,10 @@ def _close_letter_spacing(words: list[Word]) -> None:
     if len(letters) < 4 or words[0] is not letters[0] or not words[0].text.isupper():
         return
     lead = next(
-        (index for index, word in enumerate(words) if len(word.text) > 2 or not word.text.isalpha()),
-        len(words),
+        (index for index, word in enumerate(words) if len(word.text) > 2 or not word.text.isalpha()), len(words)
     )
     gaps = [after.x0 - before.x1 for before, after in pairwise(words[:lead])]
-    if (
-        lead >= 5
-        and min(gaps) < 0.4 * words[0].style.size
-        and all(word.text.isupper() for word in words[:lead])
-    ):
+    if lead >= 5 and min(gaps) < 0.4 * words[0].style.size and all(word.text.isupper() for word in words[:lead]):
         usual = sorted(gaps)[len(gaps) // 2]
         for word, gap in zip(words[1:], gaps, strict=False):
             word.glued = gap < usual + 0.15 * word.style.size
@@ -204,10 +191,7 @@ def _with_accents_composed(words: list[Word]) -> list[Word]:
     for word in kept:
         if not word.text.isascii() or "`" in word.text[1:]:
             word.text = unicodedata.normalize(
-                "NFC",
-                _LOOSE_ACCENT.sub(
-                    _accented, re.sub("([cCsS])¸", "\\1\u0327", word.text.replace("ı\u0301", "í"))
-                ),
+                "NFC", _LOOSE_ACCENT.sub(_accented, re.sub("([cCsS])¸", "\\1\u0327", word.text.replace("ı\u0301", "í")))
             )
     return kept
 

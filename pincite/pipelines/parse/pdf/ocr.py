@@ -67,13 +67,9 @@ def _matches_ink(name: str, words: list[Word], image: Pixels, zoom: float) -> bo
         return name == OCR_LAYER or "".join(text.split()).isprintable()
     long = [line for line in lines if len(line.text) >= 20] or lines
     numeric = [line for line in lines if re.search(r"\d", line.text)]
-    sample = dict.fromkeys(
-        line for found in (long, numeric) for line in found[:: max(1, len(found) // _SAMPLED_LINES)]
-    )
+    sample = dict.fromkeys(line for found in (long, numeric) for line in found[:: max(1, len(found) // _SAMPLED_LINES)])
     pairs = [(_letters(line.text), _letters(_read_box(line, image, zoom))) for line in sample]
-    agreement = sum(fuzz.ratio(*pair) * len(pair[0]) for pair in pairs) / max(
-        1, sum(len(said) for said, _ in pairs)
-    )
+    agreement = sum(fuzz.ratio(*pair) * len(pair[0]) for pair in pairs) / max(1, sum(len(said) for said, _ in pairs))
     wrong_numbers = sum(re.sub(r"\D", "", said) != re.sub(r"\D", "", inked) for said, inked in pairs)
     return (
         agreement >= _AGREEMENT
@@ -123,12 +119,10 @@ def _read_image(image: Pixels, zoom: float) -> tuple[list[OcrWord], bool]:
         progress_made()
         width, height = _sides(quad, turn)
         own_turn = (turn + 1) % 4 if height > 2 * width and height > 80 else turn  # an axis label, or a stamp
-        line = read_line(_strip(image, quad, own_turn))
+        line = read_line(strip := _strip(image, quad, own_turn))
         if line.confidence >= 0.5:
-            box = Box(*(quad.min(axis=0) / zoom).tolist(), *(quad.max(axis=0) / zoom).tolist()).turned(
-                own_turn
-            )
-            words += _words(line, box, _sides(quad, own_turn)[1] / zoom, own_turn)
+            box = Box(*(quad.min(axis=0) / zoom).tolist(), *(quad.max(axis=0) / zoom).tolist()).turned(own_turn)
+            words += _words(line, box, round(_type_size(strip, line.text) / zoom, 1), own_turn)
         if width > 4 * height:
             is_good = line.confidence >= _LEGIBLE and len(line.text) > 0.4 * width / height
             read_well, read_badly = read_well + width * is_good, read_badly + width * (not is_good)
@@ -173,13 +167,20 @@ def _strip(image: Pixels, quad: NDArray[np.float32], turn: int) -> Pixels:
     width, height = (max(1, round(side)) for side in _sides(quad, turn))
     corners = np.roll(quad, turn, axis=0)[[0, 1, 3]]
     matrix = cv2.getAffineTransform(corners, np.array([[0, 0], [width, 0], [0, height]], np.float32))
-    return np.asarray(
-        cv2.warpAffine(image, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE), dtype=np.uint8
-    )
+    return np.asarray(cv2.warpAffine(image, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE), dtype=np.uint8)
 
 
-def _words(line: ReadLine, box: Box, height: float, turn: int) -> Iterator[OcrWord]:
-    size = round(0.72 * height, 1)  # the detector leaves a margin round each line
+def _type_size(strip: Pixels, text: str) -> float:
+    """In pixels, from the height of the ink. The detector's boxes say little about it."""
+    _, ink = cv2.threshold(cv2.cvtColor(strip, cv2.COLOR_RGB2GRAY), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    blank = np.flatnonzero(~ink.any(axis=1))
+    middle = len(ink) // 2
+    height = blank[blank > middle].min(initial=len(ink)) - blank[blank < middle].max(initial=-1) - 1
+    has_descenders = re.search(r"[gjpqy()\[\]\u3000-\uffff]", text)
+    return float(np.clip(height / (0.92 if has_descenders else 0.72), 0.45 * len(ink), 0.95 * len(ink)))
+
+
+def _words(line: ReadLine, box: Box, size: float, turn: int) -> Iterator[OcrWord]:
     xs = [box.x0 + position * box.width for position in line.positions]
     for match in re.finditer(r"\S+", line.text):
         half = (0.5 if match[0][-1] > "\u3000" else 0.27) * size
@@ -187,6 +188,4 @@ def _words(line: ReadLine, box: Box, height: float, turn: int) -> Iterator[OcrWo
         # The model places a letter only roughly, so the spaces of ordinary text are evened out.
         if match.end() + 1 < len(xs) and (gap := xs[match.end() + 1] - half - x1) < 1.4 * size:
             x1 += gap - 0.25 * size
-        yield OcrWord(
-            text=match[0], x0=x0, x1=max(x1, x0 + 0.1), baseline=box.y + 0.3 * size, size=size, turn=turn
-        )
+        yield OcrWord(text=match[0], x0=x0, x1=max(x1, x0 + 0.1), baseline=box.y + 0.3 * size, size=size, turn=turn)

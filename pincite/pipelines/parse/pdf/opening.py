@@ -24,9 +24,7 @@ class OpenDocument:
         for xref, kind, _ in page.annot_xrefs():
             if kind == pymupdf.PDF_ANNOT_TEXT:
                 page.load_annot(xref).set_flags(pymupdf.PDF_ANNOT_IS_HIDDEN)
-        return survey_page(
-            page, self.all_layers[number - 1] if self.all_layers else None, ocr_figures=ocr_figures
-        )
+        return survey_page(page, self.all_layers[number - 1] if self.all_layers else None, ocr_figures=ocr_figures)
 
 
 def open_document(path: Path, file_format: str, passwords: Sequence[str]) -> OpenDocument:
@@ -50,19 +48,13 @@ def _open_pdf(path: Path, passwords: Sequence[str]) -> pymupdf.Document:
     if b"%PDF-" not in head:
         if head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
             raise DocumentError("it is a web page (HTML) saved as .pdf, not a PDF; download the paper again")
-        raise DocumentError(
-            "it is not a PDF, whatever its name says; download it again, or correct its ending"
-        )
+        raise DocumentError("it is not a PDF, whatever its name says; download it again, or correct its ending")
     try:
         document = pymupdf.open(path, filetype="pdf")
     except pymupdf.FileDataError:
         raise DocumentError("the PDF is truncated or damaged; download it again") from None
     # A PDF cut short can be repaired into one with fewer or emptier pages, which nobody would notice.
-    if (
-        document.is_repaired
-        and b"%%EOF" not in tail[-_SNIFFED_BYTES:]
-        and b"startxref" not in tail[-_SNIFFED_BYTES:]
-    ):
+    if document.is_repaired and b"%%EOF" not in tail[-_SNIFFED_BYTES:] and b"startxref" not in tail[-_SNIFFED_BYTES:]:
         raise DocumentError("the PDF is truncated, as by an interrupted download; download it again")
     if document.needs_pass and not any(map(document.authenticate, passwords)):
         raise DocumentError("it is encrypted; give its password with `pincite build --password`")

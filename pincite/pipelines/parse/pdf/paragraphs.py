@@ -3,14 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from pincite.pipelines.parse.patterns import (
-    BULLET,
-    CAPTION,
-    LIST_MARKER,
-    MAIN_HEADING,
-    SECTION_NUMBER,
-    SENTENCE_END,
-)
+from pincite.pipelines.parse.patterns import BULLET, CAPTION, LIST_MARKER, MAIN_HEADING, SECTION_NUMBER, SENTENCE_END
 from pincite.pipelines.parse.pdf.blocks import Block
 from pincite.pipelines.parse.pdf.geometry import Box, Style, TextLine
 
@@ -33,8 +26,7 @@ def is_emphasised(line: TextLine, body: Style) -> bool:
     """Whether all of a line's words are set off from the body text, as a heading's are."""
     styles = [word.style for word in line.words if sum(map(str.isalpha, word.text)) > 1 and not word.script]
     return bool(styles) and all(
-        style.bold > body.bold or style.italic > body.italic or style.size > body.size + 0.7
-        for style in styles
+        style.bold > body.bold or style.italic > body.italic or style.size > body.size + 0.7 for style in styles
     )
 
 
@@ -56,24 +48,18 @@ def _starts_paragraph(lines: list[TextLine], line: TextLine, column: Box, pitch:
         return has_ended and is_spaced
     if is_spaced and (has_ended or is_short or line.style != previous.style):
         return True
-    changes_face = (
-        previous.words[-1].style[1:] != line.words[0].style[1:] or previous.style[1:] != line.style[1:]
-    )
+    changes_face = previous.words[-1].style[1:] != line.words[0].style[1:] or previous.style[1:] != line.style[1:]
     if (
         changes_face
         and all(is_emphasised(member, body) for member in lines)
         and (is_short or previous.style.bold > line.style.bold)
     ):
-        return not (
-            CAPTION.match(lines[0].text) or (is_emphasised(line, body) and previous.style == line.style)
-        )
+        return not (CAPTION.match(lines[0].text) or (is_emphasised(line, body) and previous.style == line.style))
     if len(lines) == 1 and MAIN_HEADING.fullmatch(previous.text) and (is_short or changes_face):
         return True
     if has_ended:
         is_hanging = LIST_MARKER.match(lines[0].text) and not LIST_MARKER.match(line.text)
-        is_indented = (
-            line.box.x0 - previous.box.x0 > 0.6 * line.size and abs(line.box.x - previous.box.x) > 0.1
-        )
+        is_indented = line.box.x0 - previous.box.x0 > 0.6 * line.size and abs(line.box.x - previous.box.x) > 0.1
         starts_heading = changes_face and is_emphasised(line, body) and line.style.bold >= previous.style.bold
         is_listed = LIST_MARKER.match(line.text) and LIST_MARKER.match(lines[0].text)
         return bool(is_short or starts_heading or is_listed or (is_indented and not is_hanging))
@@ -112,9 +98,7 @@ def _start_of(block: Block, before: list[Block]) -> Block | None:
         is_alike = abs(earlier.style.size - block.style.size) < 0.35 and last.turn == first.turn
         if earlier.kind == "paragraph" and is_alike:
             is_same_face = (
-                earlier.style.font == block.style.font
-                or last.style.font == first.style.font
-                or len(block.lines) == 1
+                earlier.style.font == block.style.font or last.style.font == first.style.font or len(block.lines) == 1
             )
             if is_same_face and _runs_on(earlier, block, starts_low=starts_low, passed_text=passed_text):
                 return earlier
@@ -134,9 +118,7 @@ def _start_of(block: Block, before: list[Block]) -> Block | None:
 def _runs_on(earlier: Block, block: Block, *, starts_low: bool, passed_text: bool) -> bool:
     last, first = earlier.lines[-1], block.lines[0]
     column = earlier.column or last.box
-    is_full = not _stops_short(last, first, column) and (
-        last.box.width > 12 * last.size or len(earlier.lines) > 1
-    )
+    is_full = not _stops_short(last, first, column) and (last.box.width > 12 * last.size or len(earlier.lines) > 1)
     has_ended = bool(SENTENCE_END.search(last.text))
     is_same_stack = earlier.column is block.column
     if starts_low:
@@ -146,9 +128,7 @@ def _runs_on(earlier: Block, block: Block, *, starts_low: bool, passed_text: boo
     if is_same_stack or not is_full or BULLET.match(first.text):
         return False
     is_elsewhere = (
-        first.page != last.page
-        or first.baseline < last.baseline
-        or first.baseline - last.baseline > 6 * last.size
+        first.page != last.page or first.baseline < last.baseline or first.baseline - last.baseline > 6 * last.size
     )
     if not has_ended:
         return len(earlier.lines) > 1 or is_elsewhere
@@ -156,11 +136,7 @@ def _runs_on(earlier: Block, block: Block, *, starts_low: bool, passed_text: boo
     began_indented = (
         len(earlier.lines) > 1 and 0.6 < (earlier.lines[0].box.x0 - earlier.lines[1].box.x0) / last.size < 4
     )
-    is_flush = (
-        block.column is not None
-        and len(block.lines) > 1
-        and first.box.x0 - block.column.x0 < 0.3 * first.size
-    )
+    is_flush = block.column is not None and len(block.lines) > 1 and first.box.x0 - block.column.x0 < 0.3 * first.size
     return (
         is_elsewhere
         and began_indented

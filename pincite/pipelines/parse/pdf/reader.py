@@ -32,9 +32,7 @@ _SMALLEST_FIGURE = 0.03  # of the page; smaller pictures are logos
 def read_pdf(path: Path, file_format: str, options: ReadOptions, ocr: Mapping[int, Recognised]) -> Reading:
     document = open_document(path, file_format, options.passwords)
     if (count := document.shown.page_count) > options.max_pages:
-        raise DocumentError(
-            f"it has {count:,} pages, over the limit of {options.max_pages:,}; raise limits.pages"
-        )
+        raise DocumentError(f"it has {count:,} pages, over the limit of {options.max_pages:,}; raise limits.pages")
 
     reading = Reading()
     pages = []
@@ -83,13 +81,11 @@ def read_pdf(path: Path, file_format: str, options: ReadOptions, ocr: Mapping[in
         reading.drop("metadata", (document.shown.metadata or {}).get(name) or "")
 
     labels = printed_labels(margins) or _declared_labels(document.shown)
-    reading.pages = [
-        Page(page=page.number, label=labels.get(page.number), method=page.method) for page in pages
-    ]
+    reading.pages = [Page(page=page.number, label=labels.get(page.number), method=page.method) for page in pages]
     return reading
 
 
 def _declared_labels(document: pymupdf.Document) -> dict[int, str]:
     """The file's own labels, where they are plainly page numbers: nobody sees them on the page."""
-    labels = {page.number + 1: page.get_label() for page in document} if document.get_page_labels() else {}
+    labels = {page.number + 1: page.get_label() for page in document.pages()} if document.get_page_labels() else {}
     return {number: label for number, label in labels.items() if label.isalnum() and len(label) <= 8}

@@ -36,11 +36,7 @@ def with_reference_entries(blocks: Sequence[Block]) -> list[Block]:
             continue
         start = index + bool(is_headed)
         members, others = _list_from(blocks[start:])
-        result += [
-            *blocks[index:start],
-            *_entries([line for member in members for line in member.lines]),
-            *others,
-        ]
+        result += [*blocks[index:start], *_entries([line for member in members for line in member.lines]), *others]
         index = max(index + 1, start + len(members) + len(others))
     return result
 
@@ -65,10 +61,7 @@ def _list_from(blocks: Sequence[Block]) -> tuple[list[Block], list[Block]]:
                 return members, _among(blocks, members)
             if block.kind == "heading" and not (
                 is_alike
-                and (
-                    _AUTHOR.match(block.text)
-                    or (block is not stack[0] and (is_listing or not block.style.bold))
-                )
+                and (_AUTHOR.match(block.text) or (block is not stack[0] and (is_listing or not block.style.bold)))
             ):
                 is_interrupted = True
             elif is_alike and (is_listing or not is_interrupted):
@@ -105,9 +98,7 @@ def _entries(lines: list[TextLine]) -> Iterator[Block]:
 
 def _numbered_starts(lines: list[TextLine]) -> list[int]:
     """Lines that open with a number whose neighbour in counting opens a line nearby."""
-    markers = {
-        index: marker for index, line in enumerate(lines) if (marker := _MARKER.match(fold(line.text)))
-    }
+    markers = {index: marker for index, line in enumerate(lines) if (marker := _MARKER.match(fold(line.text)))}
     numbers = {index: (int(marker[1]), re.sub(r"\d", "", marker[0])) for index, marker in markers.items()}
     starts = [
         index
@@ -131,9 +122,7 @@ def _outdented_starts(lines: list[TextLine]) -> list[int]:
         ]
         indents.append(line.box.x0 - min(column, default=line.box.x0) > 0.4 * line.size)
     return (
-        [index for index, is_indented in enumerate(indents) if not is_indented]
-        if sum(indents) > len(lines) / 5
-        else []
+        [index for index, is_indented in enumerate(indents) if not is_indented] if sum(indents) > len(lines) / 5 else []
     )
 
 

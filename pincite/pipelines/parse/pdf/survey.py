@@ -65,17 +65,14 @@ def survey_page(page: pymupdf.Page, all_layers: pymupdf.Page | None, *, ocr_figu
     if smothered := dict(overprinted_words(lines, raster)):
         hidden |= {word: "behind-text" for word, is_repeat in smothered.items() if not is_repeat}
         lines = [
-            line.with_words(kept)
-            for line in lines
-            if (kept := [word for word in line.words if word not in smothered])
+            line.with_words(kept) for line in lines if (kept := [word for word in line.words if word not in smothered])
         ]
     if scanned:
         doubted[OCR_LAYER] = list(scanned)
 
     unseen = list(unseen_runs(words, hidden, number))
     unseen += (
-        Unseen(technique="actual-text", text=storable(text), page=number, box=None)
-        for text in layer.replacements
+        Unseen(technique="actual-text", text=storable(text), page=number, box=None) for text in layer.replacements
     )
     if all_layers:
         unseen += _switched_off(all_layers, words, number)
@@ -104,9 +101,7 @@ def _ocr_layer(
     if len(candidates) < len(words) / 2 and not any(image.area > 0.1 * page.area for image in images):
         return {}
     candidates = [
-        word
-        for word in candidates
-        if any(image.holds_centre_of(word.box.on_page(word.turn)) for image in images)
+        word for word in candidates if any(image.holds_centre_of(word.box.on_page(word.turn)) for image in images)
     ]
     if not candidates:
         return {}
@@ -114,9 +109,7 @@ def _ocr_layer(
     boxes = np.array([word.box.on_page(word.turn) for word in candidates])
     on_ink = shares_set(marks // 255, boxes * raster.zoom) > 0.01
     inked = [
-        word
-        for word, is_inked in zip(candidates, on_ink, strict=True)
-        if is_inked and word.style.size >= MIN_POINTS
+        word for word, is_inked in zip(candidates, on_ink, strict=True) if is_inked and word.style.size >= MIN_POINTS
     ]
     if sum(image.area for image in images) > _SCAN_COVERAGE * page.area and len(candidates) > len(words) / 2:
         # A layer that has slipped off its ink goes whole to OCR, which will replace it.
@@ -125,9 +118,7 @@ def _ocr_layer(
     return dict.fromkeys(inked) if looks_like_print(crop(marks, area, raster.zoom), raster.zoom) else {}
 
 
-def _print_regions(
-    seen: list[Word], images: list[Box], raster: Raster, page: Box, ocr_figures: bool
-) -> list[Box]:
+def _print_regions(seen: list[Word], images: list[Box], raster: Raster, page: Box, ocr_figures: bool) -> list[Box]:
     large = [image for image in images if image.area > _SMALLEST_IMAGE * page.area]
     # Scanners often store a page as many strips, and some programs draw letters as outlines.
     is_sparse = len(seen) < _FEW_WORDS or sum(image.area for image in images) > 0.8 * page.area
@@ -141,11 +132,7 @@ def _print_regions(
     has_caption = any(re.match(r"fig|plate|abb|scheme", word.text, re.IGNORECASE) for word in seen)
     if is_sparse and len(seen) < _FEW_WORDS and not has_caption and large and marks.any():
         return large
-    return [
-        image
-        for image in large
-        if ocr_figures or looks_like_print(crop(marks, image, raster.zoom), raster.zoom)
-    ]
+    return [image for image in large if ocr_figures or looks_like_print(crop(marks, image, raster.zoom), raster.zoom)]
 
 
 def _switched_off(all_layers: pymupdf.Page, words: list[Word], page: int) -> Iterator[Unseen]:

@@ -59,8 +59,7 @@ def _as_inked(word: Word, line: TextLine, image: Pixels, zoom: float) -> str:
         return ""
     inked = "".join(read_line(np.ascontiguousarray(np.rot90(strip, -line.turn)), careful=True).text.split())
     before, after = (
-        "".join(other.text for other in words)
-        for words in (line.words[start:place], line.words[place + 1 : end])
+        "".join(other.text for other in words) for words in (line.words[start:place], line.words[place + 1 : end])
     )
     is_lost = bool(UNMAPPED.search(word.text))
     known = UNMAPPED.sub("\0", word.text) if is_lost else "\0"

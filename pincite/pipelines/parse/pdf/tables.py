@@ -5,13 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from pincite.pipelines.parse.patterns import (
-    CAPTION,
-    EQUATION_NUMBER,
-    FIGURE_CAPTION,
-    LIST_MARKER,
-    TABLE_CAPTION,
-)
+from pincite.pipelines.parse.patterns import CAPTION, EQUATION_NUMBER, FIGURE_CAPTION, LIST_MARKER, TABLE_CAPTION
 from pincite.pipelines.parse.pdf.geometry import Box, Style, TextLine, rows_of
 from pincite.pipelines.parse.pdf.graphics import Graphics
 
@@ -43,12 +37,9 @@ def find_tables(lines: Sequence[TextLine], graphics: Graphics, body: Style) -> l
 def level_rules(graphics: Graphics) -> list[Box]:
     """Level rules, with those that are drawn a cell at a time joined up."""
     joined: list[Box] = []
-    for rule in sorted(
-        (rule for rule in graphics.rules if rule.width > rule.height), key=lambda rule: rule.x0
-    ):
+    for rule in sorted((rule for rule in graphics.rules if rule.width > rule.height), key=lambda rule: rule.x0):
         index = next(
-            (i for i, other in enumerate(joined) if abs(other.y - rule.y) < 1.5 and rule.x0 - other.x1 < 4),
-            None,
+            (i for i, other in enumerate(joined) if abs(other.y - rule.y) < 1.5 and rule.x0 - other.x1 < 4), None
         )
         if index is None:
             joined.append(rule)
@@ -63,8 +54,7 @@ def has_missed_table(lines: Sequence[TextLine], tables: Sequence[Box], pictures:
     for line in lines:
         if TABLE_CAPTION.match(line.text):
             is_served = any(
-                area.shared_width(line.box) > -20 * line.size
-                and area.shared_height(line.box) > -2 * _CAPTION_REACH
+                area.shared_width(line.box) > -20 * line.size and area.shared_height(line.box) > -2 * _CAPTION_REACH
                 for area in found
             )
             is_in_prose = any(
@@ -84,11 +74,7 @@ def _rule_families(rules: list[Box]) -> list[list[Box]]:
     for rule in sorted(rules, key=lambda rule: -rule.width)[:1000]:
         if rule.width >= _SHORTEST_RULE:
             family = next(
-                (
-                    f
-                    for f in families
-                    if abs(f[0].x0 - rule.x0) < _SAME_EDGE and abs(f[0].x1 - rule.x1) < _SAME_EDGE
-                ),
+                (f for f in families if abs(f[0].x0 - rule.x0) < _SAME_EDGE and abs(f[0].x1 - rule.x1) < _SAME_EDGE),
                 None,
             )
             families.append([rule]) if family is None else family.append(rule)
@@ -100,17 +86,11 @@ def _ruled_areas(rules: list[Box], lines: list[TextLine], body: Style) -> list[B
     extent = Box.around(rules)
     rows = rows_of(line for line in lines if line.box.shared_width(extent) > 0.5 * line.box.width)
     edges = [rule.y for rule in rules]
-    bands = [
-        [row for row in rows if top < row[0].box.y < bottom] for top, bottom in pairwise([-1e9, *edges, 1e9])
-    ]
+    bands = [[row for row in rows if top < row[0].box.y < bottom] for top, bottom in pairwise([-1e9, *edges, 1e9])]
     runs: list[list[Row]] = [[]]
     for index, band in enumerate(bands):
         is_open = index in (0, len(bands) - 1)
-        if (
-            not is_open
-            and not _interrupts(band, extent, body)
-            and (band or edges[index] - edges[index - 1] < 25)
-        ):
+        if not is_open and not _interrupts(band, extent, body) and (band or edges[index] - edges[index - 1] < 25):
             runs[-1] += band
             continue
         # A table's last rows can lie below its last rule, and its header above the first.
@@ -118,9 +98,7 @@ def _ruled_areas(rules: list[Box], lines: list[TextLine], body: Style) -> list[B
             runs[-1] += _cell_rows(band, edges[index - 1], extent, body, started=bool(runs[-1]))
         taken = {id(row) for row in runs[-1]}
         rest = [row for row in reversed(band) if id(row) not in taken]
-        runs.append(
-            _cell_rows(rest, edges[index], extent, body, started=False)[::-1] if index < len(edges) else []
-        )
+        runs.append(_cell_rows(rest, edges[index], extent, body, started=False)[::-1] if index < len(edges) else [])
     areas = []
     for run in runs:
         while run and _is_note(run[-1], run, edges):
@@ -157,9 +135,7 @@ def _is_prose(line: TextLine, width: float, body: Style) -> bool:
 def _interrupts(band: list[Row], extent: Box, body: Style) -> bool:
     lines = [line for row in band for line in row]
     if any(
-        CAPTION.match(line.text)
-        for row in band
-        for line in row[:1] + [cell for cell in row if len(cell.words) > 4]
+        CAPTION.match(line.text) for row in band for line in row[:1] + [cell for cell in row if len(cell.words) > 4]
     ):
         return True
     if any(line.box.width - line.box.shared_width(extent) > 25 for line in lines):
@@ -225,9 +201,7 @@ def _aligned_areas(lines: list[TextLine], body: Style) -> Iterator[Box]:
     run: list[Row] = []
     for row in [*rows_of(short), []]:
         is_cells = len(row) >= 2 and not EQUATION_NUMBER.match(row[-1].text)
-        if run and (
-            not row or row[0].baseline - run[-1][0].baseline > 2.8 * row[0].size or CAPTION.match(row[0].text)
-        ):
+        if run and (not row or row[0].baseline - run[-1][0].baseline > 2.8 * row[0].size or CAPTION.match(row[0].text)):
             area = Box.around(line.box for member in run for line in member)
             captioned = any(
                 TABLE_CAPTION.match(line.text)
@@ -236,11 +210,7 @@ def _aligned_areas(lines: list[TextLine], body: Style) -> Iterator[Box]:
                 for line in lines
             )
             full = [member for member in run if len(member) >= (2 if captioned else 3)]
-            if (
-                len(full) >= 3
-                and _line_up(full)
-                and not any(area.holds_centre_of(line.box) for line in prose)
-            ):
+            if len(full) >= 3 and _line_up(full) and not any(area.holds_centre_of(line.box) for line in prose):
                 yield area
             run = []
         if is_cells and not CAPTION.match(row[0].text):
@@ -256,26 +226,17 @@ def _line_up(rows: list[Row]) -> bool:
     cells = [cell for row in rows for cell in row]
     # The parts of a displayed formula differ in size and are seldom words or numbers.
     plain = sum(
-        bool(re.search(r"[^\W\d_]{3}|^[-−+<(]?\d[\d.,]*", cell.text)) and cell.size == model[0].size
-        for cell in cells
+        bool(re.search(r"[^\W\d_]{3}|^[-−+<(]?\d[\d.,]*", cell.text)) and cell.size == model[0].size for cell in cells
     )
-    return (
-        sum(fits) > 0.85 * len(rows)
-        and len(cells) > 0.6 * len(model) * len(rows)
-        and plain > 0.7 * len(cells)
-    )
+    return sum(fits) > 0.85 * len(rows) and len(cells) > 0.6 * len(model) * len(rows) and plain > 0.7 * len(cells)
 
 
 def _is_table(area: Box, inside: list[TextLine], lines: Sequence[TextLine], graphics: Graphics) -> bool:
     rows = rows_of(inside)
-    uprights = [
-        rule for rule in graphics.rules if rule.height > rule.width and area.grown(-8).holds_centre_of(rule)
-    ]
+    uprights = [rule for rule in graphics.rules if rule.height > rule.width and area.grown(-8).holds_centre_of(rule)]
     split = sum(
         len(row) > 1
-        or any(
-            row[0].box.holds_centre_of(rule._replace(y0=row[0].box.y, y1=row[0].box.y)) for rule in uprights
-        )
+        or any(row[0].box.holds_centre_of(rule._replace(y0=row[0].box.y, y1=row[0].box.y)) for rule in uprights)
         for row in rows
     )
     if len(rows) < 2 or not split:
@@ -286,8 +247,7 @@ def _is_table(area: Box, inside: list[TextLine], lines: Sequence[TextLine], grap
         return min((max(0, -box.shared_height(area)) for box in found), default=1e9)
 
     pictured = sum(
-        max(0, picture.shared_width(area)) * max(0, picture.shared_height(area))
-        for picture in graphics.pictures
+        max(0, picture.shared_width(area)) * max(0, picture.shared_height(area)) for picture in graphics.pictures
     )
     if nearest(TABLE_CAPTION) < min(_CAPTION_REACH, nearest(FIGURE_CAPTION)):
         return True
@@ -295,9 +255,7 @@ def _is_table(area: Box, inside: list[TextLine], lines: Sequence[TextLine], grap
         return False
     # An abstract beside its keywords, a panel of prose, or two columns of references.
     if (
-        _share_of_text(
-            [line for line in inside if line.box.width > 0.33 * area.width and len(line.words) > 4], inside
-        )
+        _share_of_text([line for line in inside if line.box.width > 0.33 * area.width and len(line.words) > 4], inside)
         > 0.6
     ):
         return False
@@ -316,9 +274,6 @@ def _has_columns(rows: list[Row]) -> bool:
     wide = sum(len(row) > 2 for row in split)
     return lists <= len(split) / 2 and (
         wide >= 2
-        or (
-            len(split) >= 0.6 * len(rows)
-            and sum(len(line.words) for row in split for line in row) < 12 * len(split)
-        )
+        or (len(split) >= 0.6 * len(rows) and sum(len(line.words) for row in split for line in row) < 12 * len(split))
         or not split
     )

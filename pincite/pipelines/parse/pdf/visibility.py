@@ -42,9 +42,7 @@ def unseen_words(painted: Sequence[Painted], raster: Raster, page: Box) -> dict[
         if not item.paint & _ANY_PAINT:
             unseen[word] = "invisible-mode"
         elif word.style.size < smallest or (
-            not is_short
-            and not word.slanted
-            and word.x1 - word.x0 < 0.2 * smallest * sum(map(str.isalnum, word.text))
+            not is_short and not word.slanted and word.x1 - word.x0 < 0.2 * smallest * sum(map(str.isalnum, word.text))
         ):
             unseen[word] = "too-small"
         elif inked_thirds >= (1 if is_short else 2) and not item.clipped and (has_contrast or not is_plain):
@@ -66,9 +64,7 @@ def _where_ink_must_be(word: Word) -> Box:
         # The body of the letters, clear of the lines above and below.
         box = Box(word.x0, word.baseline - 0.5 * size, word.x1, word.baseline)
     else:  # a comma, a quotation mark or a sum sign can be anywhere about the baseline
-        box = Box(
-            word.x0 - 0.1 * size, word.baseline - 0.8 * size, word.x1 + 0.1 * size, word.baseline + 0.3 * size
-        )
+        box = Box(word.x0 - 0.1 * size, word.baseline - 0.8 * size, word.x1 + 0.1 * size, word.baseline + 0.3 * size)
     return box.on_page(word.turn)
 
 
@@ -78,10 +74,7 @@ def _in_thirds(boxes: NDArray[np.float64], axes: NDArray[np.int64]) -> NDArray[n
     rows = np.arange(len(boxes))
     start, step = boxes[rows, axes], (boxes[rows, axes + 2] - boxes[rows, axes]) / 3
     for third in range(3):
-        thirds[rows, third, axes], thirds[rows, third, axes + 2] = (
-            start + third * step,
-            start + (third + 1) * step,
-        )
+        thirds[rows, third, axes], thirds[rows, third, axes + 2] = (start + third * step, start + (third + 1) * step)
     return thirds
 
 
@@ -113,17 +106,13 @@ def overprinted_words(lines: Sequence[TextLine], raster: Raster) -> Iterator[tup
             loser = later if smudges[later] > smudges[earlier] + _INKED_GAPS / 2 else earlier
         if loser:
             winner = later if loser is earlier else earlier
-            yield from (
-                (word, word.text in winner.text) for word in loser.words if word.box.shared_width(shared) > 0
-            )
+            yield from ((word, word.text in winner.text) for word in loser.words if word.box.shared_width(shared) > 0)
 
 
 def overlapping_pairs(lines: Sequence[TextLine]) -> Iterator[tuple[TextLine, TextLine]]:
     # Accents, limits and stacked scripts overlap by design, but never for several letters.
     long = [line for line in lines if len(line.text) >= 6 and not line.words[0].slanted]
-    long = sorted(
-        sorted(long, key=lambda line: -len(line.text))[:_MAX_LINES_COMPARED], key=lambda line: line.order
-    )
+    long = sorted(sorted(long, key=lambda line: -len(line.text))[:_MAX_LINES_COMPARED], key=lambda line: line.order)
     if len(long) < 2:
         return
     x0, x1, base, size, turn = np.array(
