@@ -183,6 +183,19 @@ def test_the_layout_model_finds_a_table_that_the_rules_miss(parse):
     assert "| Plot 3 | 31 | 3.5 | 30 |" in texts(parsed, "table")[0]
 
 
+def test_what_only_resembles_a_running_head_is_kept(parse):
+    document = pymupdf.open()
+    for number, site in enumerate(["Harbour", "Cliff", "Tower", "Pier", "Dune"]):
+        page = document.new_page()
+        if number < 2:
+            put(page, 72, 70, [f"Chapter {number + 1}"], fontsize=18)
+        write(page, (72, 200, 520, 700), PROSE * 4)
+        for x, cell in ((72, site), (220, "Yes"), (340, f"{number}.25")):
+            put(page, x, 780, [cell])
+    text = whole_text(parse(document))
+    assert all(words in text for words in ("Chapter 1", "Chapter 2", "Harbour", "3.25"))
+
+
 def test_two_columns_between_rules_are_not_a_table(parse):
     document = pymupdf.open()
     page = document.new_page()

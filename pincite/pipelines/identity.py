@@ -17,7 +17,7 @@ from pincite.schemas.tables import DocumentRow, PaperRow, Role
 from pincite.text.fold import folded_words
 from pincite.text.overlap import resemblance
 
-# Shares of three-word runs. Unrelated papers have under 0.02; a preprint and its article about 0.5.
+# Shares of three-word runs that two documents must have in common.
 _SAME_TITLE_RESEMBLANCE = 0.15
 _SAME_TEXT_RESEMBLANCE = 0.6
 _SKETCH_CLUES = 4
@@ -168,15 +168,13 @@ def _paper(group: list[Candidate], paper_ids: set[str], citekeys: set[str]) -> P
         retracted=None,
         flagged=any(member.flagged for member in group),
     )
-    roles: dict[str, Role] = {
-        member.document["document_id"]: "supplement"
-        if member.metadata["supplement"]
-        else "main"
-        if member is main
-        else "version"
-        for member in group
-    }
-    return Paper(row, roles)
+    return Paper(row, {member.document["document_id"]: _role(member, main) for member in group})
+
+
+def _role(member: Candidate, main: Candidate) -> Role:
+    if member.metadata["supplement"]:
+        return "supplement"
+    return "main" if member is main else "version"
 
 
 def _citekey(authors: list[str] | None, year: int | None, title: str) -> str:

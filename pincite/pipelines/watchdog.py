@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from pincite.errors import DocumentError, PinciteError
+from pincite.errors import DocumentError, PinciteError, TransientError
 
 Result = TypeVar("Result")
 
@@ -38,6 +38,8 @@ def run_watched(call: Callable[[], Result], seconds: float) -> Result:
         return call()
     except (DocumentError, PinciteError):
         raise
+    except (ImportError, MemoryError, PermissionError, FileNotFoundError) as error:
+        raise TransientError(f"this machine could not do the work ({type(error).__name__}: {error})") from None
     except Exception as error:  # a library's own exception types may not survive the trip to the parent
         raise DocumentError(f"it could not be read ({type(error).__name__}: {str(error)[:200]})") from None
     finally:

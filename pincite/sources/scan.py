@@ -38,10 +38,12 @@ def scan(folder: CorpusFolder, settings: Settings) -> Listing:
                 f"{error}\nNothing was changed. If it is on a drive, connect the drive. "
                 f"To drop its papers, run: pincite remove {shlex.quote(str(root))}"
             ) from None
+        # A source that is named within an excluded folder is wanted all the same.
+        excluded_here = {origin for origin in excluded if Path(origin).is_relative_to(root)}
         files += [
             SourceFile(str(root), str(path), FORMATS[path.suffix.lower()], source.tags)
             for path in readable
-            if not is_excluded(str(path), excluded)
+            if not is_excluded(str(path), excluded_here)
         ]
         skipped.update(path.suffix.lower() or "(none)" for path in others)
     return Listing(files, dict(skipped))

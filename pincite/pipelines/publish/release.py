@@ -1,19 +1,23 @@
 """Making a checked candidate the current snapshot, and cleaning up after it."""
 
 from dataclasses import replace
+from typing import Any
 
 from pincite.errors import PinciteError
-from pincite.pipelines.context import Build, Tally
-from pincite.pipelines.index.chunks import chunk_documents
+from pincite.pipelines.context import Build, Stage, Tally
+from pincite.pipelines.index.chunks import CHUNK, chunk_documents
+from pincite.pipelines.index.embeddings import EMBED
 from pincite.pipelines.index.indexes import index_keywords, index_vectors
-from pincite.pipelines.parse.stage import parse_key, read_again, wanted_extras
+from pincite.pipelines.parse.stage import OCR, PARSE, TRANSCRIBE, parse_key, read_again, wanted_extras
 from pincite.pipelines.plan import Plan, make_plan
 from pincite.pipelines.progress import console
 from pincite.pipelines.publish.candidate import assemble_candidate
 from pincite.pipelines.publish.checks import check_candidate, failed_checks
-from pincite.pipelines.screen.stage import screen_documents, screen_key, second_look_key
+from pincite.pipelines.screen.stage import SCREEN, SECOND_LOOK, screen_documents, screen_key, second_look_key
 from pincite.sources.inventory import load_inventory
 from pincite.warehouse import cleanup, snapshots
+
+_STAGES: list[Stage[Any]] = [PARSE, OCR, TRANSCRIBE, SCREEN, SECOND_LOOK, CHUNK, EMBED]
 
 
 def publish(build: Build) -> Tally:
@@ -29,7 +33,8 @@ def publish(build: Build) -> Tally:
     cleanup.delete_old_snapshots(build.folder)
     if not build.interim:
         days = build.settings.build.keep_unused_days
-        cleanup.delete_unused(build.folder, build.caches, _in_use(build, plan), days)
+        caches = {stage.name: build.cache(stage) for stage in _STAGES}
+        cleanup.delete_unused(build.folder, caches, _in_use(build, plan), days)
     failures = plan.snapshot.manifest().counts["failed"]
     return Tally.of_one_part(len(plan.catalog.documents) - failures, is_new)._replace(failed=failures)
 

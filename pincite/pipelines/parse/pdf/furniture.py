@@ -15,6 +15,7 @@ Row = list[TextLine]
 _MARGIN = 0.2  # of the page: no running head stands further in
 _OUTER_MARGIN = 0.1
 _MAX_ROWS = 6
+_LARGE = 1.25  # times the body's size
 _PAGE_NUMBER = re.compile(
     r"(?:page|p\.|seite)?[\s|–—-]*(\d{1,5}|[ivx]{1,6})(?:\s*(?:of|/)\s*\d+)?[\s|–—-]*", re.IGNORECASE
 )
@@ -36,12 +37,7 @@ def remove_furniture(pages: Sequence[PageContent], body_size: float) -> dict[int
     for page in pages:
         _remove_line_numbers(page)
     edges = {page.number: list(_edges(page)) for page in pages}
-    places: dict[tuple[str, int], set[int]] = defaultdict(set)
-    for number, found in edges.items():
-        for line, depth in ((line, depth) for rows in found for row, depth in rows[:_MAX_ROWS] for line in row):
-            for near in (-1, 0, 1):
-                places[_wording(line), round(depth / 4) + near].add(number)
-    repeated = {place for place, numbers in places.items() if len(numbers) > 1}
+    repeated = _repeated_places(edges, body_size)
 
     margins = {
         page.number: [
@@ -93,6 +89,20 @@ def printed_labels(margins: dict[int, list[TextLine]]) -> dict[int, str]:
     return labels
 
 
+def _repeated_places(edges: dict[int, list[list[tuple[Row, float]]]], body_size: float) -> set[tuple[str, int]]:
+    """The wordings, digits aside, that stand at the same distance from the edge on several pages."""
+    pages: dict[tuple[str, int], set[int]] = defaultdict(set)
+    large = set()
+    for number, found in edges.items():
+        for line, depth in ((line, depth) for rows in found for row, depth in rows[:_MAX_ROWS] for line in row):
+            for place in ((_wording(line), round(depth / 4) + near) for near in (-1, 0, 1)):
+                pages[place].add(number)
+                if line.size > _LARGE * body_size:
+                    large.add(place)
+    # Chapter headings, and a title that is on the cover too, repeat on only a few.
+    return {place for place, found in pages.items() if len(found) > (max(2, len(edges) / 2) if place in large else 1)}
+
+
 def _wording(line: TextLine) -> str:
     return re.sub(r"[\W\d_]+", "", fold(line.text)) or ("#" if _PAGE_NUMBER.fullmatch(line.text) else line.text)
 
@@ -122,12 +132,14 @@ def _peel(
         lines = [line for member, _ in group for line in member]
         repeats = [any((_wording(line), round(at / 4)) in repeated for line in member) for member, at in group]
         wholly = all((_wording(line), round(at / 4)) in repeated for member, at in group for line in member)
+        # One cell that recurs must not take a whole row of a long table with it.
+        partly = all(repeats) and (len(lines) <= 2 or bool(_IMPRINT.search(" ".join(line.text for line in lines))))
         is_lone = len(page.lines) > len(lines) + 6 and _is_lone_furniture(
             lines, depth / height, gap, body_size, page_count
         )
-        if (wholly and (gap > 1.5 or depth < _OUTER_MARGIN * height)) or (all(repeats) and gap > 1.7) or is_lone:
+        if (wholly and (gap > 1.5 or depth < _OUTER_MARGIN * height)) or (partly and gap > 1.7) or is_lone:
             # A title can stand level with a masthead that repeats.
-            peeled += [line for line in lines if wholly or line.size <= 1.25 * body_size]
+            peeled += [line for line in lines if wholly or line.size <= _LARGE * body_size]
             group = []
         elif gap > 1.7:
             break
@@ -139,7 +151,7 @@ def _is_lone_furniture(lines: list[TextLine], depth: float, gap: float, body_siz
     if (
         gap < 1.7
         or lines[0].words[0].script
-        or any(line.size > 1.25 * body_size or MAIN_HEADING.fullmatch(line.text) for line in lines)
+        or any(line.size > _LARGE * body_size or MAIN_HEADING.fullmatch(line.text) for line in lines)
     ):
         return False
     if all(_PAGE_NUMBER.fullmatch(line.text) for line in lines) and len(lines) == 1:

@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,20 +10,16 @@ from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
-from rapidfuzz.distance import Levenshtein
 
+from pincite.pipelines.parse.pdf.actual_text import unfaithful_replacements
 from pincite.pipelines.parse.pdf.geometry import Box, Style, Word
-from pincite.text.spelling import is_english
+from pincite.pipelines.parse.pdf.respelling import respelt
 
 # Short enough that what covers half a line of Chinese, which has no spaces, is still noticed.
 # InDesign writes its tabs as \x07 and \x08.
 _WORD = re.compile(r"[^\s\x07\x08]{1,24}")
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|CMBX|CMB10|SFBX|[-.,]BI?(\+|$)|-Bd|Sb$|TB$", re.IGNORECASE)
 _ITALIC = re.compile(r"ital|obli|[-.,]B?I(t|\+|$)|CMTI", re.IGNORECASE)
-_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
-_LIGATURE_LETTERS = ("fi", "ff", "fl", "ffi", "ffl")
-_SIGN_IN_A_WORD = re.compile(r'((?:.*-)?)([A-Za-z]*)[!"#$%\ufffd]([a-z]{2,})(\W*)')
-_LOOSE_ACCENT = re.compile("(?<=[A-Za-zı])[´`¨ˆ˜ˇ˘˙˚˝¯]")
 _TIGHT_SPACE = 0.09  # ems
 _UPRIGHT = math.cos(math.radians(10))
 
@@ -52,7 +47,7 @@ def read_text_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLay
     drawn = pymupdf.TextPage(drawing.get_textpage(pymupdf.TEXT_IGNORE_ACTUALTEXT | pymupdf.TEXT_CLIP))
     claimed = pymupdf.TextPage(drawing.get_textpage(pymupdf.TEXT_PRESERVE_IMAGES | pymupdf.TEXT_CLIP))
     drawn_words, claimed_words = drawn.extractText().split(), claimed.extractText().split()
-    replacements = _unfaithful(drawn_words, claimed_words) if drawn_words != claimed_words else []
+    replacements = unfaithful_replacements(drawn_words, claimed_words) if drawn_words != claimed_words else []
     is_spelt_out = drawn_words != claimed_words and not replacements
     text = _text_page(page, 0 if is_spelt_out else pymupdf.TEXT_IGNORE_ACTUALTEXT)
     lines = _lines(text)
@@ -99,36 +94,6 @@ def _text_page(page: pymupdf.Page, flags: int) -> pymupdf.TextPage:
     mupdf.fz_close_device(device)
     text.m_internal.mediabox = mupdf.fz_infinite_rect  # or PyMuPDF would drop what lies off the page
     return pymupdf.TextPage(text)
-
-
-def _unfaithful(drawn: list[str], claimed: list[str]) -> list[str]:
-    """ActualText rightly spells out ligatures and symbols. Anything more is not what the page shows."""
-    found = []
-    edits = Levenshtein.opcodes(drawn, claimed)
-    start = None
-    for index, edit in enumerate(edits):
-        if edit.tag != "equal" and start is None:
-            start = edit
-        is_last = index + 1 == len(edits) or (
-            edits[index + 1].tag == "equal" and edits[index + 1].src_end - edits[index + 1].src_start > 1
-        )
-        if start and is_last:
-            shown, said = (
-                " ".join(drawn[start.src_start : edit.src_end]),
-                " ".join(claimed[start.dest_start : edit.dest_end]),
-            )
-            if not _is_spelling(shown, said):
-                found.append(said)
-            start = None
-    return found
-
-
-def _is_spelling(shown: str, said: str) -> bool:
-    unmapped = len(re.findall(r"[^ -~]", shown))
-    shown, said = (re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).lower()) for text in (shown, said))
-    if not unmapped and re.sub(r"\D", "", shown) != re.sub(r"\D", "", said) and shown and said:
-        return False
-    return Levenshtein.distance(shown, said) <= 2 + 3 * unmapped and len(said) <= 2 * len(shown) + 3 * unmapped + 2
 
 
 def _type3_sizes(lines: list[Any]) -> dict[tuple[str, float], float]:
@@ -187,21 +152,8 @@ def _words(line: Any, type3_sizes: dict[tuple[str, float], float]) -> Iterator[P
                     and span["char_flags"] & mupdf.FZ_STEXT_FILLED > 0
                 )
             )
-            spelt = text[start:stop]
-            if not spelt.isalpha() or not spelt.isascii():
-                spelt = _respelt(spelt, chars[start:stop])
-            if not turn and (spelt[0] == "T" or "f" in spelt) and len(spelt) == stop - start > 1:
-                spelt = _with_ligatures_restored(spelt, chars[start:stop], style.size)
-            previous = Word(
-                spelt if spelt.isascii() else spelt.translate(_LIGATURES),
-                x0,
-                x1,
-                baseline,
-                style,
-                turn,
-                glued,
-                slanted=slanted,
-            )
+            spelt = respelt(text[start:stop], chars[start:stop], style.size, is_level=not turn)
+            previous = Word(spelt, x0, x1, baseline, style, turn, glued, slanted=slanted)
             yield Painted(
                 previous, span["color"], span["alpha"], span["char_flags"], chars[(start + stop) // 2]["origin"]
             )
@@ -229,38 +181,6 @@ def _word_ranges(text: str, chars: list[Any], size: float, *, is_level: bool) ->
         for start, stop in ranges
     )
     return [piece for places in cuts for piece in pairwise(places)]
-
-
-def _respelt(text: str, chars: list[Any]) -> str:
-    """Puts a loose accent before the letter that it stands on, and a ligature back where a sign took its place."""
-    for accent in _LOOSE_ACCENT.finditer(text):
-        index = accent.start()
-        if chars[index]["bbox"][0] + 0.5 < chars[index - 1]["bbox"][2] - 0.5 > chars[index - 1]["bbox"][0]:
-            text = text[: index - 1] + text[index] + text[index - 1] + text[index + 1 :]
-    if (match := _SIGN_IN_A_WORD.fullmatch(text)) and (match[2] or not is_english(match[3])):
-        spellings = (match[2] + ligature + match[3] for ligature in _LIGATURE_LETTERS)
-        return next((match[1] + word + match[4] for word in spellings if is_english(word)), text)
-    return text
-
-
-def _with_ligatures_restored(text: str, chars: list[Any], size: float) -> str:
-    """Some fonts name a ligature by its first letter alone: "Te efect". The glyph's width gives it away."""
-
-    def width(index: int) -> float:
-        return float(chars[index]["bbox"][2] - chars[index]["bbox"][0]) / size
-
-    if text[0] == "T" and text[1].islower() and text[1] != "h" and width(0) > 0.92 and 0.1 < width(1) < 0.7:
-        return "Th" + text[1:]
-    index = text.find("f")
-    if (
-        index < 0
-        or width(index) < 0.48
-        or min(map(width, range(len(text)))) < 0.1
-        or abs(width(index) - width(index - 1)) < 0.01
-    ):
-        return text
-    spellings = [text[:index] + ligature + text[index + 1 :] for ligature in ("f", *_LIGATURE_LETTERS)]
-    return next((spelling for spelling in spellings if is_english(spelling.strip(".,;:()"))), text)
 
 
 @lru_cache(maxsize=4096)

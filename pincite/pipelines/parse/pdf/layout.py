@@ -19,6 +19,8 @@ from pincite.pipelines.parse.pdf.tables import find_tables, has_missed_table, le
 # Given a page number and a direction of writing, each table's area and grid lines.
 TableModel = Callable[[int, int], list[tuple[Box, Graphics]]]
 
+_LABEL_REACH = 14  # points beyond a picture's edge
+
 
 @dataclass(frozen=True)
 class Typography:
@@ -83,27 +85,11 @@ def _blocks(page: PageContent, lines: list[TextLine], typography: Typography, ta
 
     stacks = stack_lines(whole_lines(lines), typography.leading, level_rules(graphics))
     for picture in graphics.pictures:
-        inside = [stack for stack in stacks if picture.grown(14).holds_centre_of(stack.box)]
-        labels = [stack for stack in inside if _is_label(stack, picture, body)]
-        # A frame or a shaded panel around running text is not a figure.
-        if (
-            labels
-            and sum(
-                len(stack.text)
-                for stack in inside
-                if stack.style.size >= body.size - 1 and not CAPTION.match(stack.text) and stack not in labels
-            )
-            < 200
-        ):
+        if labels := _labels_of(picture, stacks, body):
             stacks = [stack for stack in stacks if stack not in labels]
-            floats.append(
-                Block(
-                    [line for stack in reading_order(labels) for line in stack.lines],
-                    "figure",
-                    area=picture if len(labels) == len(inside) else None,
-                )
-            )
-
+            is_alone = not any(picture.grown(_LABEL_REACH).holds_centre_of(stack.box) for stack in stacks)
+            text = [line for stack in reading_order(labels) for line in stack.lines]
+            floats.append(Block(text, "figure", area=picture if is_alone else None))
         if not any(picture.holds_centre_of(block.box) for block in (*stacks, *floats)):
             floats.append(Block([], "figure", area=picture))  # it has no text, but it takes up its column
 
@@ -120,6 +106,14 @@ def _blocks(page: PageContent, lines: list[TextLine], typography: Typography, ta
 def _without(lines: list[TextLine], taken: list[TextLine]) -> list[TextLine]:
     gone = set(taken)
     return [line for line in lines if line not in gone]
+
+
+def _labels_of(picture: Box, stacks: list[Block], body: Style) -> list[Block]:
+    inside = [stack for stack in stacks if picture.grown(_LABEL_REACH).holds_centre_of(stack.box)]
+    labels = [stack for stack in inside if _is_label(stack, picture, body)]
+    prose = [stack.text for stack in inside if stack not in labels and stack.style.size >= body.size - 1]
+    # A frame or a shaded panel around running text is not a figure.
+    return labels if sum(len(text) for text in prose if not CAPTION.match(text)) < 200 else []
 
 
 def _is_label(stack: Block, picture: Box, body: Style) -> bool:
