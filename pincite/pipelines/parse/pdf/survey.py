@@ -1,6 +1,5 @@
 """A first look at one page: which of its words can be believed, and what only OCR can settle."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -8,6 +7,7 @@ from itertools import groupby
 import numpy as np
 import pymupdf
 
+from pincite.pipelines.parse.patterns import FIGURE_CAPTION
 from pincite.pipelines.parse.pdf.fonts import UNMAPPED, garbled_fonts
 from pincite.pipelines.parse.pdf.geometry import Box, TextLine, Word
 from pincite.pipelines.parse.pdf.glyphs import mark_outlines, read_text_layer
@@ -15,7 +15,7 @@ from pincite.pipelines.parse.pdf.graphics import dark_marks, looks_like_print
 from pincite.pipelines.parse.pdf.lines import build_lines
 from pincite.pipelines.parse.pdf.raster import Raster, crop, shares_set
 from pincite.pipelines.parse.pdf.visibility import overprinted_words, unseen_words
-from pincite.pipelines.parse.sight import MIN_POINTS
+from pincite.pipelines.parse.sight import MIN_CONTRAST, MIN_POINTS
 from pincite.schemas.records import Technique, Unseen
 from pincite.text.clean import storable
 
@@ -24,6 +24,7 @@ OCR_LAYER = "<OCR layer>"
 _SCAN_COVERAGE = 0.5
 _SMALLEST_IMAGE = 0.01  # of the page
 _FEW_WORDS = 30
+_CAPTION_REACH = 40  # points
 
 
 @dataclass
@@ -49,7 +50,11 @@ def survey_page(page: pymupdf.Page, all_layers: pymupdf.Page | None, *, ocr_figu
     raster = Raster.of(drawing)
     layer = read_text_layer(page, drawing)
     hidden = unseen_words(layer.words, raster, box)
-    if "background-colour" in hidden.values():  # white letters can have a black outline
+    pale = (word for word, technique in hidden.items() if technique == "background-colour")
+    # White letters that leave ink may have a black outline.
+    if any(
+        crop(raster.text_ink, word.box.on_page(word.turn), raster.zoom).max(initial=0) >= MIN_CONTRAST for word in pale
+    ):
         mark_outlines(layer.words, drawing)
         hidden = unseen_words(layer.words, raster, box)
     words = [painted.word for painted in layer.words]
@@ -76,7 +81,8 @@ def survey_page(page: pymupdf.Page, all_layers: pymupdf.Page | None, *, ocr_figu
     )
     if all_layers:
         unseen += _switched_off(all_layers, words, number)
-    regions = [] if scanned else _print_regions(seen, images, raster, box, ocr_figures)
+    captions = [line.box.on_page(line.turn) for line in lines if FIGURE_CAPTION.match(line.text)]
+    regions = [] if scanned else _print_regions(len(seen), captions, images, raster, box, ocr_figures)
     return Survey(number, box, drawing, raster, lines, doubted, regions, unseen)
 
 
@@ -118,21 +124,27 @@ def _ocr_layer(
     return dict.fromkeys(inked) if looks_like_print(crop(marks, area, raster.zoom), raster.zoom) else {}
 
 
-def _print_regions(seen: list[Word], images: list[Box], raster: Raster, page: Box, ocr_figures: bool) -> list[Box]:
+def _print_regions(
+    words: int, captions: list[Box], images: list[Box], raster: Raster, page: Box, ocr_figures: bool
+) -> list[Box]:
+    """Where print stands that is not typed. A captioned figure's labels count only on request."""
     large = [image for image in images if image.area > _SMALLEST_IMAGE * page.area]
+    figures = [image for image in large if any(image.shared_height(caption) > -_CAPTION_REACH for caption in captions)]
+    others = [image for image in large if image not in figures]
+    requested = large if ocr_figures else []
     # Scanners often store a page as many strips, and some programs draw letters as outlines.
-    is_sparse = len(seen) < _FEW_WORDS or sum(image.area for image in images) > 0.8 * page.area
-    if not large and not is_sparse and len(seen) > 10 * _FEW_WORDS:
-        return []
+    if not others and words > 10 * _FEW_WORDS and sum(image.area for image in images) < 0.8 * page.area:
+        return requested
     marks = dark_marks(raster)
-    if not seen:
+    if not words:
         return [page] if np.count_nonzero(marks) > 20 else []
+    for figure in figures:
+        crop(marks, figure, raster.zoom)[:] = 0
     if looks_like_print(marks, raster.zoom):
         return [page]
-    has_caption = any(re.match(r"fig|plate|abb|scheme", word.text, re.IGNORECASE) for word in seen)
-    if is_sparse and len(seen) < _FEW_WORDS and not has_caption and large and marks.any():
+    if words < _FEW_WORDS and not captions and marks.any():
         return large
-    return [image for image in large if ocr_figures or looks_like_print(crop(marks, image, raster.zoom), raster.zoom)]
+    return requested or [image for image in others if looks_like_print(crop(marks, image, raster.zoom), raster.zoom)]
 
 
 def _switched_off(all_layers: pymupdf.Page, words: list[Word], page: int) -> Iterator[Unseen]:

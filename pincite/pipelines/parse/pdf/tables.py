@@ -64,6 +64,9 @@ def has_missed_table(lines: Sequence[TextLine], tables: Sequence[Box], pictures:
             if not is_served and not is_in_prose:
                 return True
     loose = [line for line in lines if not any(area.holds_centre_of(line.box) for area in found)]
+    loose = [
+        line for line in loose if not LIST_MARKER.fullmatch(f"{line.text} ") and not re.fullmatch(r"\[\d+\]", line.text)
+    ]
     rows = [row for row in rows_of(loose) if len(row) >= 4 and len({line.size for line in row}) == 1]
     return len(rows) >= 8 and Counter(round(row[-1].box.x) for row in rows).most_common(1)[0][1] >= 5
 
