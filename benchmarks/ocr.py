@@ -5,6 +5,7 @@ Recall is the share of the visible words of the page's own text layer that OCR f
 """
 
 import random
+import re
 import sys
 import tempfile
 import time
@@ -16,7 +17,12 @@ import pymupdf
 from pincite.pipelines.parse.options import ReadOptions
 from pincite.pipelines.parse.pdf.ocr import recognise_page
 from pincite.pipelines.parse.pdf.survey import survey_page
-from pincite.text.fold import folded_words
+from pincite.text.fold import fold, folded_words
+
+
+def count_words(texts: list[str]) -> Counter[str]:
+    """A raised or lowered character is part of its word, as it is in a text layer."""
+    return Counter(folded_words(re.sub(r"[\^_{}]", "", fold(" ".join(texts)))))
 
 
 def main(pdfs: Path, pages: int) -> None:
@@ -35,13 +41,13 @@ def main(pdfs: Path, pages: int) -> None:
             page = document[chance.randrange(document.page_count)]
             page.get_pixmap(dpi=200).save(image)
             shown = survey_page(page, None, ocr_figures=False).lines
-            truth = Counter(folded_words(" ".join(line.text for line in shown)))
+            truth = count_words([line.text for line in shown])
             total += truth.total()
             for name, read in readers.items():
                 if not index:
                     read(image)
                 started = time.process_time()
-                words = Counter(folded_words(" ".join(read(image))))
+                words = count_words(read(image))
                 seconds[name] += time.process_time() - started
                 found[name] += (truth & words).total()
                 print(
@@ -54,4 +60,4 @@ def main(pdfs: Path, pages: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 20)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 12)

@@ -1,5 +1,6 @@
 """The command line's entry point."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -42,6 +43,8 @@ def options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that cannot show a character gets a question mark
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="pincite")
     except PinciteError as error:

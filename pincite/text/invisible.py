@@ -9,7 +9,7 @@ _INVISIBLE = re.compile(
     "\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb\U0001d173-\U0001d17a\U000e0000-\U000e0fff]+"
 )
 _JOINERS = ("\u200c", "\u200d")
-_JOINING_SCRIPT = re.compile("[\u0600-\u0dff]")  # Arabic and Indic spelling needs a joiner now and then
+_JOINING_SCRIPT = re.compile("[\u0600-\u0dff\U0001f300-\U0001faff]")  # Arabic, Indic scripts and emoji need joiners
 _SHORTEST_MESSAGE = 4
 
 

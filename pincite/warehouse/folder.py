@@ -83,7 +83,7 @@ class CorpusFolder:
     def settings(self) -> Settings:
         self.require()
         values = read_toml(self.settings_file).unwrap()
-        if values.get("format", FORMAT) != FORMAT:
+        if str(values.get("format", FORMAT)) != str(FORMAT):
             raise PinciteError(
                 f"{self.settings_file} has format {values['format']}, and this pincite reads format {FORMAT}. "
                 "Upgrade pincite."
