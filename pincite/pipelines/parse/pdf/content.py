@@ -70,10 +70,15 @@ def _even_out_sizes(words: list[Word]) -> None:
         weights[round(word.style.size)] += len(word.text)
     usual: list[int] = []
     for size, _ in weights.most_common():
-        if not any(0.75 < size / max(other, 1) < 1.33 for other in usual):
+        if not any(_are_alike(size, other) for other in usual):
             usual.append(size)
     for word in words:
-        word.style = Style(max(1, min(usual, key=lambda size: abs(size - word.style.size))), OCR_FONT)
+        size = next(size for size in usual if _are_alike(round(word.style.size), size))  # the commonest that fits
+        word.style = Style(max(1, size), OCR_FONT)
+
+
+def _are_alike(size: int, other: int) -> bool:
+    return 0.7 < max(size, 1) / max(other, 1) < 1.42
 
 
 def _not_in_the_ink(survey: Survey, ocr: Recognised) -> list[Unseen]:

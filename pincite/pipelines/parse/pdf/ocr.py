@@ -40,6 +40,9 @@ def recognise_page(path: Path, file_format: str, number: int, options: ReadOptio
     image = render(survey.drawing, zoom)
     trusted = [name for name, words in survey.doubted.items() if _matches_ink(name, words, image, zoom)]
 
+    # Scraps of sound type, such as raised marks, would only leave holes in a page that is read afresh.
+    if sum(len(words) * (1 if name in trusted else -1) for name, words in survey.doubted.items()) < 0:
+        trusted = []
     believed = [word for line in survey.lines for word in line.words]
     believed += [word for name in trusted for word in survey.doubted[name]]
     false = [word for name, words in survey.doubted.items() if name not in trusted for word in words]
@@ -66,16 +69,19 @@ def _matches_ink(name: str, words: list[Word], image: Pixels, zoom: float) -> bo
     if not can_read(text):  # OCR would do worse than the layer
         return name == OCR_LAYER or "".join(text.split()).isprintable()
     long = [line for line in lines if len(line.text) >= 20] or lines
+    if name != OCR_LAYER:  # a sound font matches word for word
+        sample = long[:: max(1, len(long) // _SAMPLED_LINES)]
+        return sum(
+            folded_words(line.text) == folded_words(_read_box(line, image, zoom)) for line in sample
+        ) > 0.7 * len(sample)
     numeric = [line for line in lines if re.search(r"\d", line.text)]
-    sample = dict.fromkeys(line for found in (long, numeric) for line in found[:: max(1, len(found) // _SAMPLED_LINES)])
-    pairs = [(_letters(line.text), _letters(_read_box(line, image, zoom))) for line in sample]
+    checked = dict.fromkeys(
+        line for found in (long, numeric) for line in found[:: max(1, len(found) // _SAMPLED_LINES)]
+    )
+    pairs = [(_letters(line.text), _letters(_read_box(line, image, zoom))) for line in checked]
     agreement = sum(fuzz.ratio(*pair) * len(pair[0]) for pair in pairs) / max(1, sum(len(said) for said, _ in pairs))
     wrong_numbers = sum(re.sub(r"\D", "", said) != re.sub(r"\D", "", inked) for said, inked in pairs)
-    return (
-        agreement >= _AGREEMENT
-        and wrong_numbers <= len(pairs) / 8
-        and (name != OCR_LAYER or _covers_the_print(words, image, zoom))
-    )
+    return agreement >= _AGREEMENT and wrong_numbers <= len(pairs) / 8 and _covers_the_print(words, image, zoom)
 
 
 def _covers_the_print(words: list[Word], image: Pixels, zoom: float) -> bool:
