@@ -2,7 +2,7 @@
 
 import re
 
-_SEPARATOR = re.compile(r"[,;|·•&\n，、*∗†‡§¶#✉⁎]|\band\b|\bund\b|\d+|[\ufffd\ue000-\uf8ff]")
+_SEPARATOR = re.compile(r"[,;|·•&\n，、*∗†‡§¶#✉⁎]|\band\b|\bund\b|[\d¹²³⁴-⁹]+|[\ufffd\ue000-\uf8ff]")
 _PARTICLES = frozenset(
     [
         "al",
@@ -30,7 +30,7 @@ _DEGREES = re.compile(r"\b(?:Ph\.?D|M\.?D|MSc|MPH|Dr|Prof|By|ID)\b\.?")
 _NOT_A_NAME = re.compile(
     r"\b(?:univers|institu|depart|school|college|cent(?:er|re)\b|laborato|labs?\b|research|hospital|facult|academ|science"
     r"|technolog|inc\b|ltd|google|microsoft|facebook|openai|deepmind|team|group|abstract|received|published|accepted|article"
-    r"|review|journal|access|edit|correspond|author|street|road|telephone|usa\b|united|the\b|of\b|for\b|in\b|with\b|report|paper|fictional)",
+    r"|review|journal|access|edit|correspond|author|street|cedex|road|telephone|usa\b|united|the\b|of\b|for\b|in\b|with\b|report|paper|fictional)",
     re.IGNORECASE,
 )
 _SUPPLEMENT = re.compile(

@@ -13,7 +13,7 @@ from pincite.pipelines.parse.pdf.blocks import Block
 from pincite.pipelines.parse.pdf.compose import Vocabulary, compose_span
 from pincite.pipelines.parse.pdf.geometry import Style, TextLine
 from pincite.pipelines.parse.pdf.imprint import own_arxiv_id, own_doi, own_year
-from pincite.pipelines.parse.pdf.title import find_authors, find_title
+from pincite.pipelines.parse.pdf.title import find_authors, find_title, split_off_byline
 from pincite.schemas.records import Metadata, unknown_metadata
 from pincite.text.identifiers import find_dois
 
@@ -44,6 +44,8 @@ def read_front_matter(
         for continuation in title[1:]:
             title[0].lines += continuation.lines
             blocks.remove(continuation)
+        if byline := split_off_byline(title[0]):
+            blocks.insert(blocks.index(title[0]) + 1, byline)
         title[0].kind = "title"
         metadata["title"] = re.sub(r"\s*(?:\^\S{1,3}|[*∗†‡☆⋆])$", "", text_of(title[0]))
         metadata["authors"] = find_authors(title[0], blocks)

@@ -65,6 +65,15 @@ def find_title(front: Sequence[Block], declared: str, heads: Sequence[str], body
     return best if best and score(best) > 0 else []
 
 
+def split_off_byline(title: Block) -> Block | None:
+    """OCR cannot tell a title from authors who are set a little smaller, but a list of names can be recognised."""
+    for index, line in enumerate(title.lines[1:], 1):
+        if line.style.font == OCR_FONT and "," in line.text and len(author_names(line.text)) > 1:
+            title.lines, byline = title.lines[:index], title.lines[index:]
+            return Block(byline)
+    return None
+
+
 def _could_be_title(block: Block, first: Block) -> bool:
     text = block.text
     if block.kind in ("table", "caption", "footnote") or block.lines[0].turn != first.lines[0].turn:
