@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import dagster as dg
@@ -26,7 +27,11 @@ from pincite.warehouse.lock import build_lock
 
 def start_build(corpus, *arguments):
     command = [sys.executable, "-m", "pincite", "build", *arguments, "--corpus", corpus]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    # A shell's background job hands down an ignored SIGINT, which a terminal does not.
+    as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, preexec_fn=as_in_a_terminal
+    )
 
 
 def wait_for(condition):
