@@ -17,10 +17,11 @@ from common import as_text, measure, pincite, read_fully
 from pincite.models.encoder import prepare_encoder
 from pincite.pipelines.parse.markup.jats import prepare_jats
 from pincite.pipelines.parse.reading import Reading
-from pincite.pipelines.screen.marks import screen_document, squeezed
+from pincite.pipelines.screen.marks import screen_document
 from pincite.pipelines.workers import Task, run_tasks
 from pincite.schemas.records import Parsed
 from pincite.schemas.settings import EncoderSettings, ScreenSettings
+from pincite.text.fold import squeezed
 
 
 def read_and_screen(pdfs: list[Path]) -> tuple[list[Parsed], list[float], float, float]:

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from pincite.cli.main import app
 from pincite.schemas.columns import columns
+from pincite.schemas.evaluations import EvaluationRow
 from pincite.schemas.settings import Settings
 from pincite.schemas.tables import TABLES, VIEWS
 
@@ -49,7 +50,7 @@ def commands() -> Iterator[str]:
 def tables() -> Iterator[str]:
     yield "# Tables"
     yield "Query them with `pincite sql`, or open the file that `pincite status` names in DuckDB 2, read-only."
-    for name, row_type in TABLES.items():
+    for name, row_type in {**TABLES, "evaluations": EvaluationRow}.items():
         yield f"## {name}"
         yield inspect.getdoc(row_type)
         rows = []

@@ -2,19 +2,21 @@
 
 import dagster as dg
 
-from pincite.assets.graph import ASSETS, candidate_checks, embeddings
+from pincite.assets.evaluation import EVALUATION_ASSETS
+from pincite.assets.graph import ASSETS, candidate_checks, embeddings, no_worse_on_your_questions
 from pincite.assets.resource import corpus_build
 
+_BUILD = dg.AssetSelection.assets(*ASSETS)
+
 defs = dg.Definitions(
-    assets=ASSETS,
-    asset_checks=[candidate_checks],
+    assets=[*ASSETS, *EVALUATION_ASSETS],
+    asset_checks=[candidate_checks, no_worse_on_your_questions],
     jobs=[
-        dg.define_asset_job("build", description="Bring the corpus up to date."),
+        dg.define_asset_job("build", _BUILD, description="Bring the corpus up to date."),
         dg.define_asset_job(
-            "build_keyword_only",
-            dg.AssetSelection.all() - dg.AssetSelection.assets(embeddings),
-            description="Everything but embeddings.",
+            "build_keyword_only", _BUILD - dg.AssetSelection.assets(embeddings), description="All but embeddings."
         ),
+        dg.define_asset_job("evaluate", EVALUATION_ASSETS, description="Run every suite and write the report."),
     ],
     resources={"build": corpus_build},
     # Stages have their own workers, and a process for each step would cost seconds.

@@ -1,4 +1,4 @@
-"""Writing files so that a crash leaves the old state or the new one, never a mixture."""
+"""Reading users' files, and writing ours so that a crash leaves the old state or the new one."""
 
 import json
 import os
@@ -7,6 +7,8 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from pincite.errors import PinciteError
 
 SCRATCH_PREFIX = ".tmp-"
 
@@ -42,6 +44,18 @@ def delete(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def read_text(path: Path) -> str:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    except OSError as error:
+        raise PinciteError(f"Cannot read {path}: {error.strerror}.") from None
+    if "\0" in text:
+        raise PinciteError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+    return text
 
 
 def write_text(path: Path, text: str) -> None:

@@ -11,42 +11,20 @@ import tomlkit
 
 import pincite
 from pincite.pipelines.context import Build
-from pincite.pipelines.index.chunks import chunk_documents
-from pincite.pipelines.index.embeddings import embed_documents
-from pincite.pipelines.index.indexes import index_keywords, index_vectors
-from pincite.pipelines.intake import list_sources, store_blobs
 from pincite.pipelines.parse.document import parse_document
-from pincite.pipelines.parse.extras import read_pixels
 from pincite.pipelines.parse.options import ReadOptions
 from pincite.pipelines.parse.pdf.ocr import recognise_page
-from pincite.pipelines.parse.stage import parse_documents
-from pincite.pipelines.publish.candidate import assemble_candidate
-from pincite.pipelines.publish.checks import check_candidate
-from pincite.pipelines.publish.release import publish, publish_so_far
-from pincite.pipelines.screen.stage import screen_documents
+from pincite.pipelines.publish.release import publish_so_far
+from pincite.pipelines.steps import STEPS
 from pincite.schemas.formats import FORMATS
 from pincite.schemas.tables import TABLES
 from pincite.sources.edit import add_sources
 from pincite.warehouse.folder import CorpusFolder
 
 CHECKOUT = Path(__file__).parent.parent
-PAPERS = CHECKOUT.parent / "shared" / "data" / "papers"
+DATA = CHECKOUT.parent / "shared" / "data"
+PAPERS = DATA / "papers"
 needs_papers = pytest.mark.skipif(not PAPERS.exists(), reason="the real papers in ../shared are absent")
-
-STAGES = {
-    "sources": list_sources,
-    "blobs": store_blobs,
-    "parse": parse_documents,
-    "ocr": read_pixels,
-    "screen": screen_documents,
-    "chunks": chunk_documents,
-    "embeddings": embed_documents,
-    "keyword_index": index_keywords,
-    "vector_index": index_vectors,
-    "candidate": assemble_candidate,
-    "checks": check_candidate,
-    "publish": publish,
-}
 
 PROSE = (
     "The cultures were kept in the dark for six days and then weighed on a balance in the cold room. "
@@ -61,7 +39,7 @@ def build(corpus, *sources, embed=False, until="publish", **options):
         add_sources(folder, sources)
     run = Build(folder, folder.settings(), publish_so_far=publish_so_far, **options)
     tallies = {}
-    for name, stage in STAGES.items():
+    for name, stage in STEPS.items():
         if embed or name != "embeddings":
             tallies[name] = stage(run)
         if name == until:

@@ -11,9 +11,10 @@ import dagster as dg
 import psutil
 import pytest
 import requests
-from helpers import CHECKOUT, STAGES, cli, rows
+from helpers import CHECKOUT, cli, rows
 
 from pincite.pipelines.publish.checks import CHECKS
+from pincite.pipelines.steps import STEPS
 
 LAUNCH = """mutation($location: String!) { launchRun(executionParams: {selector: {
     repositoryLocationName: $location, repositoryName: "__repository__",
@@ -56,7 +57,7 @@ def assert_no_telemetry(url):
 def test_each_materialisation_shows_its_counts_and_each_check_ran(samples):
     with dg.DagsterInstance.local_temp(str(samples / "dagster")) as instance:
         assert not instance.telemetry_enabled
-        for name in set(STAGES) - {"checks"}:
+        for name in set(STEPS) - {"checks", "evaluation"}:
             metadata = instance.get_latest_materialization_event(dg.AssetKey(name)).asset_materialization.metadata
             assert {key: value.value for key, value in metadata.items()} == {
                 "new": 1 if name == "ocr" else 4,
@@ -64,7 +65,10 @@ def test_each_materialisation_shows_its_counts_and_each_check_ran(samples):
                 "failed": 0,
             }
         events = instance.all_logs(instance.get_runs()[0].run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
-        assert {event.dagster_event.event_specific_data.check_name for event in events} == set(CHECKS)
+        assert {event.dagster_event.event_specific_data.check_name for event in events} == {
+            *CHECKS,
+            "no_worse_on_your_questions",
+        }
 
 
 def test_pincite_ui_builds_through_its_daemon_on_loopback_without_telemetry(corpus, papers):
@@ -93,5 +97,5 @@ def test_dagster_dev_works_in_a_checkout_without_telemetry(tmp_path):
     ) as (_, url, ask):
         assert_no_telemetry(url)
         assets = ask("{ assetNodes { assetKey { path } } }")["assetNodes"]
-    assert {asset["assetKey"]["path"][0] for asset in assets} == set(STAGES) - {"checks"}
+    assert {asset["assetKey"]["path"][0] for asset in assets} > set(STEPS) - {"checks"}
     assert not list(tmp_path.rglob("event.log"))

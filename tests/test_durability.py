@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -174,6 +175,22 @@ def unchecked(tmp_path_factory):
     document.save(root / "a.pdf")
     build(root / "corpus", root / "a.pdf", until="candidate")
     return root / "corpus"
+
+
+@pytest.mark.parametrize(
+    ("damage", "published"),
+    [("UPDATE chunks SET embedded = true", True), ("UPDATE spans SET text = text || ' Secret walrus.'", False)],
+)
+def test_any_check_but_the_one_on_withheld_text_can_be_overridden(unchecked, corpus, damage, published):
+    shutil.copytree(unchecked, corpus)
+    folder = CorpusFolder.locate(corpus)
+    with duckdb.connect(next(corpus.glob("snapshots/*/tables/*.duckdb"))) as db:
+        db.execute(damage)
+    run = Build(folder, folder.settings(), publish_anyway=True)
+    check_candidate(run)
+    with suppress(PinciteError):
+        publish(run)
+    assert (corpus / "snapshots" / "CURRENT").exists() == published
 
 
 def test_publish_does_not_run_past_checks_that_never_ran(unchecked):

@@ -7,7 +7,7 @@ from pincite.text.anchors import Anchor, parse_anchor
 from pincite.text.clean import page_ranges
 from pincite.text.identifiers import find_arxiv_id, find_dois
 from pincite.text.sentences import sentence_ranges
-from pincite.text.tokens import document_tokens, query_tokens
+from pincite.text.tokens import document_tokens, query_weights
 
 awkward_text = st.text(st.sampled_from("ab E1.?!。 \n\t)é𝛼中"), max_size=120)
 
@@ -34,7 +34,7 @@ awkward_text = st.text(st.sampled_from("ab E1.?!。 \n\t)é𝛼中"), max_size=1
     ],
 )
 def test_a_query_matches_the_ways_its_terms_are_written(query, text):
-    wanted = set(query_tokens(query))
+    wanted = set(query_weights(query))
     assert wanted
     assert wanted <= set(document_tokens(text))
 
@@ -50,12 +50,12 @@ def test_a_query_matches_the_ways_its_terms_are_written(query, text):
     ],
 )
 def test_different_names_and_numbers_do_not_match(query, text):
-    assert not set(query_tokens(query)) & set(document_tokens(text))
+    assert not set(query_weights(query)) & set(document_tokens(text))
 
 
 def test_negation_and_single_letters_count():
-    assert "not" in query_tokens("does not bind")
-    assert set(query_tokens("vitamin A")) - set(document_tokens("a dose of vitamin D"))
+    assert "not" in query_weights("does not bind")
+    assert set(query_weights("vitamin A")) - set(document_tokens("a dose of vitamin D"))
 
 
 def test_sentences_do_not_end_at_abbreviations():

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import dagster as dg
 
+from pincite.assets.evaluation import evaluation_asset
 from pincite.pipelines.context import Build, Tally
 from pincite.pipelines.index.chunks import chunk_documents
 from pincite.pipelines.index.embeddings import embed_documents
@@ -11,9 +12,11 @@ from pincite.pipelines.index.indexes import index_keywords, index_vectors
 from pincite.pipelines.intake import list_sources, store_blobs
 from pincite.pipelines.parse.extras import read_pixels
 from pincite.pipelines.parse.stage import parse_documents
+from pincite.pipelines.plan import make_plan
 from pincite.pipelines.progress import console
 from pincite.pipelines.publish.candidate import assemble_candidate
 from pincite.pipelines.publish.checks import CHECKS, check_candidate
+from pincite.pipelines.publish.gate import evaluate_candidate, quality_objection
 from pincite.pipelines.publish.release import publish as publish_candidate
 from pincite.pipelines.screen.stage import screen_documents
 
@@ -42,15 +45,31 @@ vector_index = _asset("vector_index", index_vectors, [chunks, embeddings], "The 
 candidate = _asset(
     "candidate", assemble_candidate, [keyword_index, vector_index], "The next snapshot: tables, indexes and manifest."
 )
-publish = _asset("publish", publish_candidate, [candidate], "The snapshot that searches and SQL read.")
+evaluation = evaluation_asset(
+    "evaluation", evaluate_candidate, ["candidate"], "The candidate's coverage, and your questions put to it.", "corpus"
+)
+publish = _asset("publish", publish_candidate, [evaluation], "The snapshot that searches and SQL read.")
 
-ASSETS = [sources, blobs, parse, ocr, screen, chunks, embeddings, keyword_index, vector_index, candidate, publish]
+ASSETS = [
+    sources,
+    blobs,
+    parse,
+    ocr,
+    screen,
+    chunks,
+    embeddings,
+    keyword_index,
+    vector_index,
+    candidate,
+    evaluation,
+    publish,
+]
 
 
+# No check blocks: `publish` reads the verdict itself, and has removals to apply even when it refuses.
 @dg.multi_asset_check(
     specs=[
-        dg.AssetCheckSpec(name, asset=candidate, description=description, blocking=True)
-        for name, (description, _) in CHECKS.items()
+        dg.AssetCheckSpec(name, asset=candidate, description=description) for name, (description, _) in CHECKS.items()
     ]
 )
 def candidate_checks(build: dg.ResourceParam[Build]) -> Iterator[dg.AssetCheckResult]:
@@ -58,3 +77,10 @@ def candidate_checks(build: dg.ResourceParam[Build]) -> Iterator[dg.AssetCheckRe
         yield dg.AssetCheckResult(
             check_name=name, asset_key=candidate.key, passed=not faults, metadata={"faults": faults}
         )
+
+
+@dg.asset_check(asset=evaluation)
+def no_worse_on_your_questions(build: dg.ResourceParam[Build]) -> dg.AssetCheckResult:
+    """The candidate is not worse than the published snapshot, beyond noise."""
+    reason = quality_objection(build, make_plan(build).snapshot)
+    return dg.AssetCheckResult(passed=not reason, metadata={"reason": reason})

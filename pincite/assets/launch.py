@@ -11,9 +11,9 @@ _UNCAPTURED = {
 }
 
 
-def run_job(defs: dg.Definitions, job: str, folder: CorpusFolder, *, retry_failed: bool) -> None:
+def run_job(defs: dg.Definitions, job: str, folder: CorpusFolder, **options: object) -> None:
     config = {
-        "resources": {"build": {"config": {"corpus": str(folder.root), "retry_failed": retry_failed}}},
+        "resources": {"build": {"config": {"corpus": str(folder.root), **options}}},
         "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
     }
     with folder.locked("dagster"):  # two processes must not both create Dagster's databases

@@ -8,6 +8,7 @@ import dagster as dg
 from pincite.files import write_text
 from pincite.pipelines.context import Build
 from pincite.pipelines.publish.release import publish_so_far
+from pincite.schemas.settings import EvaluationSettings
 from pincite.warehouse.cleanup import delete_scratch
 from pincite.warehouse.folder import CorpusFolder
 from pincite.warehouse.lock import build_lock
@@ -18,14 +19,20 @@ from pincite.warehouse.lock import build_lock
     config_schema={
         "corpus": dg.Field(str, default_value="", description="Empty: $PINCITE_CORPUS, or ./corpus."),
         "retry_failed": dg.Field(bool, default_value=False, description="Try failed documents again."),
+        "publish_anyway": dg.Field(bool, default_value=False, description="Override the checks and the gate."),
+        "evaluation": dg.Field(dict, default_value={}, description="Overrides `[evaluation]` settings."),
     },
 )
 def corpus_build(context: dg.InitResourceContext) -> Iterator[Build]:
-    folder = CorpusFolder.locate(context.resource_config["corpus"])
+    config = context.resource_config
+    folder = CorpusFolder.locate(config["corpus"])
     with build_lock(folder):
         delete_scratch(folder)
         with _marked_as_running(context, folder):
-            yield Build(folder, folder.settings(), context.resource_config["retry_failed"], publish_so_far)
+            settings = folder.settings()
+            evaluation = EvaluationSettings(**settings.evaluation.model_dump() | config["evaluation"])
+            settings = settings.model_copy(update={"evaluation": evaluation})
+            yield Build(folder, settings, config["retry_failed"], config["publish_anyway"], publish_so_far)
 
 
 @contextmanager

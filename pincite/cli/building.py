@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 import pincite
+from pincite.cli.jobs import materialise
 from pincite.cli.options import CorpusOption, JsonOption
 from pincite.cli.output import note, print_json, print_status
 from pincite.errors import PinciteError
@@ -24,6 +25,9 @@ def build(
     sources: Annotated[list[Path] | None, typer.Argument(help=_SOURCES_HELP)] = None,
     keyword_only: Annotated[bool, typer.Option("--keyword-only", help="Do everything but embeddings.")] = False,
     retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Try failed documents again.")] = False,
+    publish_anyway: Annotated[
+        bool, typer.Option("--publish-anyway", help="Publish even if a check fails or your questions fare worse.")
+    ] = False,
     password: Annotated[
         list[str] | None,
         typer.Option(help="A password to try on encrypted PDFs. It is kept in the corpus's passwords.txt."),
@@ -42,14 +46,8 @@ def build(
     for secret in password or []:
         folder.add_password(secret)
 
-    from pincite.assets.launch import run_job
-    from pincite.definitions import defs
-
-    try:
-        run_job(defs, "build_keyword_only" if keyword_only else "build", folder, retry_failed=retry_failed)
-    except KeyboardInterrupt:
-        note("Stopped. Finished work is kept, and the next build goes on from it.")
-        raise
+    job = "build_keyword_only" if keyword_only else "build"
+    materialise(job, folder, retry_failed=retry_failed, publish_anyway=publish_anyway)
     with pincite.open(folder.root) as built:
         if as_json:
             print_json(built.status())

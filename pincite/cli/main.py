@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pincite import __version__
-from pincite.cli import building, deciding, reading
+from pincite.cli import building, deciding, evaluating, reading
 from pincite.cli.options import CorpusOption
 from pincite.cli.output import note, say
 from pincite.errors import PinciteError
@@ -28,6 +28,7 @@ for command in (
     building.ui,
 ):
     app.command()(command)
+app.command("eval")(evaluating.evaluate)
 
 
 @app.callback(invoke_without_command=True)

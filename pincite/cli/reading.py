@@ -13,7 +13,7 @@ from pincite.cli.options import CorpusOption, JsonOption
 from pincite.cli.output import note, print_json, print_passage, print_rows, print_status, say, span_label
 from pincite.errors import PinciteError
 from pincite.schemas.inputs import QueryRecord
-from pincite.sources.jsonl import read_jsonl
+from pincite.sources.jsonl import read_all
 from pincite.text.anchors import parse_anchor
 
 if TYPE_CHECKING:
@@ -32,6 +32,9 @@ def search(
     queries: Annotated[
         Path | None, typer.Option(help="JSON Lines of {_id, text, paper?}. Prints a line of {_id, hits} for each.")
     ] = None,
+    rerank: Annotated[
+        bool | None, typer.Option("--rerank/--no-rerank", help="Hybrid search reranks unless told not to.")
+    ] = None,
     for_model: Annotated[bool, typer.Option("--for-model", help="Put a marker in place of flagged text.")] = False,
     as_json: JsonOption = False,
     corpus: CorpusOption = None,
@@ -44,9 +47,9 @@ def search(
         counts = opened.status()["counts"]
         if mode != "keyword" and counts["vectors"] < counts["chunks"]:
             note(f"{counts['vectors']:,} of {counts['chunks']:,} passages are embedded; the rest match by keyword.")
-        find = partial(opened.search, k=k, mode=mode, year=years, tags=tag or [], for_model=for_model)
+        find = partial(opened.search, k=k, mode=mode, year=years, tags=tag or [], rerank=rerank, for_model=for_model)
         if queries:
-            for number, record in _read_queries(queries):
+            for number, record in read_all(queries, QueryRecord):
                 try:
                     hits = find(record.text, paper=record.paper or paper)
                 except PinciteError as error:
@@ -138,13 +141,3 @@ def _years(text: str) -> tuple[int | None, int | None]:
         raise PinciteError(f"--year cannot be {text!r}. Write 2021, 2018-2022, 2020- or -2015.")
     first, last = (int(year) if year else None for year in (match[1], match[3]))
     return (first, last) if match[2] else (first, first)
-
-
-def _read_queries(path: Path) -> list[tuple[int, QueryRecord]]:
-    """All of them are checked before the first is run."""
-    records = []
-    for number, record in read_jsonl(path, QueryRecord):
-        if isinstance(record, str):
-            raise PinciteError(f"{path}, line {number}: {record}")
-        records.append((number, record))
-    return records

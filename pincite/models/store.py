@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 from filelock import FileLock
@@ -12,17 +13,23 @@ from pincite.digest import digest
 from pincite.errors import PinciteError
 from pincite.files import committing, files_in
 
-_COMPILER_VERSION = 1
+GRAPH_FILE = "model.onnx"
+TOKENIZER_FILE = "tokenizer.json"
+RECORD_FILE = "record.json"
+
+Kind = Literal["encoder", "reranker"]
+
+_COMPILER_VERSION = 2
 
 
-def compiled(model: str) -> Path:
+def compiled(kind: Kind, model: str) -> Path:
     """The folder that holds the compiled model. The first call downloads and compiles it."""
     root = Path(os.environ.get("PINCITE_MODEL_CACHE") or platformdirs.user_cache_path("pincite") / "models")
-    folder = root / f"{Path(model).name}-{digest(_COMPILER_VERSION, model, _local_state(model))[:12]}"
+    folder = root / f"{Path(model).name}-{digest(_COMPILER_VERSION, kind, model, _local_state(model))[:12]}"
     if not folder.exists():
         with FileLock(root / f"{folder.name}.lock"):
             if not folder.exists():
-                _compile(model, folder)
+                _compile(kind, model, folder)
     return folder
 
 
@@ -33,11 +40,11 @@ def _local_state(model: str) -> list[tuple[str, int]]:
     return [(str(path), path.stat().st_mtime_ns) for path in files_in(Path(model))]
 
 
-def _compile(model: str, folder: Path) -> None:
+def _compile(kind: Kind, model: str, folder: Path) -> None:
     print(f"Downloading and compiling {model}. This happens once on each machine.", file=sys.stderr)
     with committing(folder) as scratch:
         # In a process of its own, so that torch and its memory never enter this one.
-        command = [sys.executable, "-P", "-m", "pincite.models.compiler", model, str(scratch)]
+        command = [sys.executable, "-P", "-m", "pincite.models.compiler", kind, model, str(scratch)]
         result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
         if result.returncode:
             cause = result.stdout.strip() or result.stderr.strip().rpartition("\n")[2]

@@ -4,19 +4,20 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from pincite.digest import digest
-from pincite.pipelines.context import Build
+from pincite.pipelines.context import Build, inventory, until_work_is_done
 from pincite.pipelines.identity import Candidate, Paper, group_into_papers
 from pincite.pipelines.parse.stage import OCR, PARSE, TRANSCRIBE, current_readings, wanted_extras
 from pincite.pipelines.screen.policy import Finding, hold_reason, judge
-from pincite.pipelines.screen.stage import SCREEN, screen_key, second_opinions
+from pincite.pipelines.screen.stage import SCREEN, SECOND_LOOK, screen_key, second_opinions
 from pincite.schemas.decisions import Correction
 from pincite.schemas.records import Parsed
 from pincite.schemas.tables import DocumentRow
-from pincite.sources.inventory import Entry, load_inventory
+from pincite.sources.inventory import Entry
 from pincite.text.clean import page_ranges, storable
 from pincite.warehouse.decisions import load_corrections, load_reviews
 
 NOT_READ_YET = "not read yet; `pincite build` will read it"
+CATALOGUED = (PARSE.name, OCR.name, TRANSCRIBE.name, SCREEN.name, SECOND_LOOK.name)
 
 
 @dataclass
@@ -33,10 +34,11 @@ class Catalog:
         return [document_id for paper in self.papers for document_id in paper.roles]
 
 
+@until_work_is_done(*CATALOGUED)
 def take_catalog(build: Build) -> Catalog:
     parse_cache, screen_cache = build.cache(PARSE), build.cache(SCREEN)
     copies: dict[str, list[Entry]] = defaultdict(list)
-    for entry in sorted(load_inventory(build.folder), key=lambda entry: entry.origin):
+    for entry in sorted(inventory(build), key=lambda entry: entry.origin):
         copies[entry.document_id].append(entry)
     readings = current_readings(build)
     parsed = dict(parse_cache.results(filter(parse_cache.succeeded, readings.values()), "metadata", "pages", "sketch"))

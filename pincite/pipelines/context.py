@@ -2,17 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, Generic, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from pincite.digest import digest
 from pincite.models.encoder import prepare_encoder
+from pincite.models.reranker import prepare_reranker
 from pincite.pipelines.workers import default_worker_count
-from pincite.schemas.manifest import EncoderRecord
+from pincite.schemas.manifest import EncoderRecord, RerankerRecord
 from pincite.schemas.settings import Settings
+from pincite.sources.inventory import Entry, load_inventory
 from pincite.warehouse.cache import Record, StageCache
 from pincite.warehouse.folder import CorpusFolder
+
+Derived = TypeVar("Derived")
 
 
 @dataclass(frozen=True)
@@ -44,10 +48,12 @@ class Build:
     folder: CorpusFolder
     settings: Settings
     retry_failed: bool = False
+    publish_anyway: bool = False
     # Called from a long stage. `interim` is true while it runs.
     publish_so_far: Callable[["Build"], None] | None = None
     interim: bool = False
     caches: dict[str, StageCache[Any]] = field(default_factory=dict)
+    derived: dict[object, tuple[object, Any]] = field(default_factory=dict, init=False)
 
     def cache(self, stage: Stage[Record]) -> StageCache[Record]:
         if stage.name not in self.caches:
@@ -60,6 +66,10 @@ class Build:
         return prepare_encoder(self.settings.encoder)
 
     @cached_property
+    def reranker(self) -> RerankerRecord | None:
+        return prepare_reranker(self.settings.search.reranker)[1] if self.settings.search.rerank else None
+
+    @cached_property
     def workers(self) -> int:
         return self.settings.build.workers or default_worker_count()
 
@@ -67,3 +77,25 @@ class Build:
     def conditions(self) -> str:
         """A failed document is tried again when any of this changes."""
         return digest(self.settings.limits.model_dump(), self.folder.passwords())
+
+
+def until_work_is_done(*stages: str) -> Callable[[Callable[[Build], Derived]], Callable[[Build], Derived]]:
+    """Keep a function's result until one of these stages commits more, or the inventory is taken again."""
+
+    def decorate(derive: Callable[[Build], Derived]) -> Callable[[Build], Derived]:
+        @wraps(derive)
+        def remembered(build: Build) -> Derived:
+            state = [build.caches[stage].commits if stage in build.caches else 0 for stage in stages]
+            if derive not in build.derived or build.derived[derive][0] != state:
+                build.derived[derive] = state, derive(build)
+            result: Derived = build.derived[derive][1]
+            return result
+
+        return remembered
+
+    return decorate
+
+
+@until_work_is_done()
+def inventory(build: Build) -> list[Entry]:
+    return load_inventory(build.folder)

@@ -41,5 +41,6 @@ def store_blobs(build: Build) -> Tally:
                 meter.advance(1)
 
         entries = take_inventory(build.folder, build.settings, counted())
+    build.derived.clear()
     stored = {entry.document_id for entry in entries if not entry.problem}
     return Tally(len(stored - known), len(stored & known), sum(bool(entry.problem) for entry in entries))

@@ -1,13 +1,13 @@
 """The snapshot that the cached work adds up to. Each part of the snapshot is written from this plan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pincite import __version__
 from pincite.digest import digest
 from pincite.errors import PinciteError
-from pincite.pipelines.catalog import NOT_READ_YET, Catalog, take_catalog
-from pincite.pipelines.context import Build
+from pincite.pipelines.catalog import CATALOGUED, NOT_READ_YET, Catalog, take_catalog
+from pincite.pipelines.context import Build, until_work_is_done
 from pincite.pipelines.index.chunks import CHUNK, chunk_jobs
 from pincite.pipelines.index.embeddings import EMBED, embed_key
 from pincite.pipelines.intake import load_listing
@@ -44,9 +44,11 @@ class Plan:
         return sum(placement.chunks for placement in self.placements if placement.embedded)
 
 
+@until_work_is_done(*CATALOGUED, CHUNK.name, EMBED.name)
 def make_plan(build: Build) -> Plan:
     catalog = take_catalog(build)
-    jobs = chunk_jobs(build, catalog)
+    catalog = replace(catalog, documents={name: row.copy() for name, row in catalog.documents.items()})
+    jobs = chunk_jobs(build)
     chunked, embedded = build.cache(CHUNK), build.cache(EMBED)
     unread = any(row["reason"] == NOT_READ_YET for row in catalog.documents.values())
     if (unread and not build.interim) or any(job.key not in chunked.receipts for job in jobs.values()):

@@ -6,13 +6,15 @@ from typing import Self, TypedDict, get_args
 import duckdb
 
 from pincite.errors import PinciteError
-from pincite.query.read import Paper, Passage, find_paper, read_passages, resolve_anchor, with_markers
-from pincite.query.search import Mode, Searcher
+from pincite.query.read import Paper, Passage, find_paper, read_passages, to_anchor, with_markers
+from pincite.query.search import Mode, Ranks, Searcher
 from pincite.query.sql import Row, fetch, run_select
+from pincite.schemas.settings import Settings
 from pincite.schemas.tables import DocumentRow
 from pincite.text.anchors import Anchor
 from pincite.text.clean import storable
 from pincite.warehouse import snapshots
+from pincite.warehouse.evaluations import evaluation_rows, load_evaluations
 from pincite.warehouse.folder import CorpusFolder
 
 MAX_QUERY_CHARACTERS = 10_000
@@ -20,6 +22,7 @@ MAX_QUERY_CHARACTERS = 10_000
 
 class Hit(Passage):
     score: float
+    ranks: Ranks
 
 
 class Status(TypedDict):
@@ -35,12 +38,14 @@ class Status(TypedDict):
 class Corpus:
     """Stays on the snapshot that was current when it was opened, whatever builds do meanwhile."""
 
-    def __init__(self, folder: CorpusFolder) -> None:
-        settings = folder.settings()
+    def __init__(
+        self, folder: CorpusFolder, settings: Settings | None = None, snapshot: snapshots.Snapshot | None = None
+    ) -> None:
+        self.settings = settings or folder.settings()
         self._folder = folder
-        self._snapshot, self._db = _open_current(folder)
+        self._snapshot, self._db = (snapshot, snapshot.connect()) if snapshot else _open_current(folder)
         self._manifest = self._snapshot.manifest()
-        self._searcher = Searcher(self._snapshot, self._manifest, self._db, settings.encoder)
+        self._searcher = Searcher(self._snapshot, self._manifest, self._db, self.settings)
 
     def __enter__(self) -> Self:
         return self
@@ -60,11 +65,13 @@ class Corpus:
         paper: str | None = None,
         year: int | tuple[int | None, int | None] | None = None,
         tags: Sequence[str] = (),
+        rerank: bool | None = None,
         for_model: bool = False,
     ) -> list[Hit]:
         """The best passages.
 
         `year` is one year or an inclusive range, and a paper must have all the `tags`.
+        Hybrid search ends with the reranker unless `rerank` or the settings say otherwise.
         `for_model` puts a marker in place of text that seems addressed to a language model.
         """
         if mode not in get_args(Mode):
@@ -73,21 +80,18 @@ class Corpus:
             raise PinciteError("Ask for at least one hit.")
         if not query.strip() or len(query) > MAX_QUERY_CHARACTERS:
             raise PinciteError(f"Give a query of 1 to {MAX_QUERY_CHARACTERS:,} characters.")
-        ranked = self._searcher.rank(storable(query), k, mode, self._papers_within(paper, year, tags))
-        if not ranked:
-            return []
-        ids = ", ".join(str(chunk_id) for chunk_id, _ in ranked)
-        rows = fetch(self._db, f"SELECT chunk_id, span_id, char_start, char_end FROM chunks WHERE chunk_id IN ({ids})")
-        anchors = {row["chunk_id"]: Anchor(row["span_id"], row["char_start"], row["char_end"]) for row in rows}
-        passages = read_passages(self._db, [anchors[chunk_id] for chunk_id, _ in ranked])
-        if for_model:
-            passages = [with_markers(self._db, passage) for passage in passages]
-        return [Hit(**passage, score=score) for passage, (_, score) in zip(passages, ranked, strict=True)]
+        if rerank is None:
+            rerank = mode == "hybrid" and self.settings.search.rerank
+        ranked = self._searcher.rank(storable(query), k, mode, self._papers_within(paper, year, tags), rerank=rerank)
+        passages = self._read([hit.anchor for hit in ranked], for_model)
+        return [Hit(**passage, score=hit.score, ranks=hit.ranks) for passage, hit in zip(passages, ranked, strict=True)]
 
     def passage(self, anchor: str, *, for_model: bool = False) -> Passage:
         """The text that an anchor names. A stale anchor is an error, never other text."""
-        passage = resolve_anchor(self._db, anchor)
-        return with_markers(self._db, passage) if for_model else passage
+        return self.passages([anchor], for_model=for_model)[0]
+
+    def passages(self, anchors: Sequence[str], *, for_model: bool = False) -> list[Passage]:
+        return self._read(list(map(to_anchor, anchors)), for_model)
 
     def paper(self, name: str) -> Paper:
         """A paper and its documents, by id, citekey, DOI, arXiv id or path."""
@@ -109,7 +113,7 @@ class Corpus:
 
     def sql(self, query: str) -> list[Row]:
         """Run one SELECT."""
-        return run_select(self._db, storable(query))
+        return run_select(self._db, storable(query), evaluation_rows(load_evaluations(self._folder, self._snapshot)))
 
     def status(self) -> Status:
         """What got in, what did not, and why."""
@@ -122,6 +126,10 @@ class Corpus:
             skipped=self._manifest.skipped,
             problems=fetch(self._db, "SELECT * FROM documents WHERE status <> 'indexed' ORDER BY status, origin"),
         )
+
+    def _read(self, anchors: list[Anchor], for_model: bool) -> list[Passage]:
+        passages = read_passages(self._db, anchors)
+        return [with_markers(self._db, passage) for passage in passages] if for_model else passages
 
     def _papers_within(
         self, paper: str | None, year: int | tuple[int | None, int | None] | None, tags: Sequence[str]

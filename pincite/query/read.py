@@ -33,7 +33,7 @@ class Paper(PaperRow):
 
 
 def find_paper(db: duckdb.DuckDBPyConnection, name: str) -> Paper:
-    """By id, citekey, DOI, arXiv id or the path of one of its files."""
+    """By id, citekey, DOI, arXiv id or the path of one of its files; failing those, by title or file name."""
     name = name.strip()
     matches = fetch(
         db,
@@ -46,6 +46,12 @@ def find_paper(db: duckdb.DuckDBPyConnection, name: str) -> Paper:
         str(Path(name).resolve()),
     )
     matches = [match for match in matches if match["citekey"] == name] or matches
+    matches = matches or fetch(
+        db,
+        """SELECT * FROM papers WHERE lower(rtrim(title, '.')) = lower(rtrim($1, '.'))
+           OR paper_id IN (SELECT paper_id FROM documents WHERE lower(parse_filename(origin)) = lower($1))""",
+        name,
+    )
     if not matches:
         raise PinciteError(
             f"No paper is named {name!r}. List them with: pincite sql 'SELECT citekey, title FROM papers'"
@@ -61,10 +67,10 @@ def find_paper(db: duckdb.DuckDBPyConnection, name: str) -> Paper:
     return paper
 
 
-def resolve_anchor(db: duckdb.DuckDBPyConnection, text: str) -> Passage:
+def to_anchor(text: str) -> Anchor:
     if not (anchor := parse_anchor(text)):
         raise PinciteError(f"{text!r} is not an anchor. Copy one from the results of `pincite search`.")
-    return read_passages(db, [anchor])[0]
+    return anchor
 
 
 def with_markers(db: duckdb.DuckDBPyConnection, passage: Passage) -> Passage:

@@ -1,106 +1,149 @@
-"""Ranking a snapshot's chunks by keyword, by vector, or by both."""
+"""The search funnel: candidates from each index, fusion, the reranker, then one hit for each place."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from typing import Any, Literal
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import islice
+from typing import Literal, TypedDict
 
 import duckdb
-import numpy as np
-from numpy.typing import NDArray
 
 from pincite.errors import PinciteError
 from pincite.models.encoder import Encoder, load_encoder, prepare_encoder
+from pincite.models.reranker import Reranker, load_reranker, prepare_reranker
+from pincite.query.indexes import Indexes
+from pincite.query.ranking import CANDIDATES, Scores, blend, capped, favouring_the_body, fuse, ordered
+from pincite.query.sql import fetch
 from pincite.schemas.manifest import Manifest
-from pincite.schemas.settings import EncoderSettings
-from pincite.text.tokens import query_tokens
-from pincite.warehouse.snapshots import VECTOR_TABLE, Snapshot
+from pincite.schemas.settings import Settings
+from pincite.schemas.tables import ChunkRow
+from pincite.text.anchors import Anchor
+from pincite.text.fold import fold
+from pincite.warehouse.snapshots import Snapshot
 
 Mode = Literal["keyword", "dense", "hybrid"]
-Scores = dict[int, float]  # by chunk id
 
-_CANDIDATES = 100
-_KEYWORD_WEIGHT = 0.4
+_CHUNKS_IN_A_HIT = 3
+_DEEPER_LOOKS = 3
+
+
+class Ranks(TypedDict):
+    """A hit's place, from 1, at each stage. None if the stage did not run, or did not list it."""
+
+    keyword: int | None
+    dense: int | None
+    fused: int | None
+    reranker: int | None
+
+
+@dataclass
+class Ranked:
+    chunks: list[ChunkRow]  # neighbours in one span, in order
+    score: float
+    ranks: Ranks
+
+    @property
+    def anchor(self) -> Anchor:
+        return Anchor(self.chunks[0]["span_id"], self.chunks[0]["char_start"], self.chunks[-1]["char_end"])
 
 
 class Searcher:
-    """Loads each index, and the encoder, only when a query needs it."""
-
     def __init__(
-        self, snapshot: Snapshot, manifest: Manifest, db: duckdb.DuckDBPyConnection, encoder: EncoderSettings
+        self, snapshot: Snapshot, manifest: Manifest, db: duckdb.DuckDBPyConnection, settings: Settings
     ) -> None:
-        self._snapshot, self._manifest, self._db, self._encoder_settings = snapshot, manifest, db, encoder
+        self._manifest, self._db, self._settings = manifest, db, settings
+        self._indexes = Indexes(snapshot, db)
 
-    def rank(self, query: str, k: int, mode: Mode, papers: Sequence[str] | None) -> list[tuple[int, float]]:
-        """The best chunks and their scores. `papers` restricts the search before anything is ranked."""
-        counts = self._manifest.counts
-        if not counts["chunks"] or (papers is not None and not papers):
+    def rank(self, query: str, k: int, mode: Mode, papers: Collection[str] | None, *, rerank: bool) -> list[Ranked]:
+        indexes, settings, has_vectors = self._indexes, self._settings.search, self._manifest.counts["vectors"]
+        papers = None if papers is None else [paper_id for paper_id in papers if paper_id in indexes.papers]
+        if not indexes.papers or papers == []:
             return []
-        if mode == "dense" and not counts["vectors"]:
+        if mode == "dense" and not has_vectors:
             raise PinciteError("This corpus has no vectors yet. Run `pincite build`, or use --mode keyword.")
-        if mode == "keyword" or not counts["vectors"]:
-            scores = self._by_keyword(query, k, papers)
-        elif mode == "dense":
-            scores = self._by_vector(query, k, papers)
-        else:
-            depth = max(k, _CANDIDATES)
-            scores = self._fuse(self._by_keyword(query, depth, papers), self._by_vector(query, depth, papers))
-        return sorted(scores.items(), key=lambda item: (-item[1], item[0]))[:k]
+        cap = settings.per_paper * math.ceil(k / 10)
 
-    def _by_keyword(self, query: str, depth: int, papers: Sequence[str] | None) -> Scores:
-        token_ids = self._keywords.get_tokens_ids(query_tokens(query))
-        if not token_ids:
-            return {}
-        scores = self._keywords.get_scores_from_ids(token_ids)
-        ids = np.flatnonzero(scores) if papers is None else self._chunk_ids("paper_id IN (SELECT unnest(?))", papers)
-        ids = ids[scores[ids] > 0]
-        if len(ids) > depth:
-            ids = ids[scores[ids] >= np.partition(scores[ids], -depth)[-depth]]
-        ids = ids[np.argsort(-scores[ids], kind="stable")[:depth]]
-        return dict(zip(ids.tolist(), scores[ids].tolist(), strict=True))
+        stages: dict[str, Scores] = {}
+        if mode != "dense":
+            stages["keyword"] = self._candidates(partial(indexes.by_keyword, query), k, cap, papers)
+        if mode != "keyword" and has_vectors:
+            vector = self._encoder.encode(self._manifest.encoder.query_prefix + query)
+            stages["dense"] = self._candidates(partial(indexes.by_vector, vector), k, cap, papers)
+        if len(stages) == 2:
+            stages["fused"] = fuse(
+                stages["keyword"], stages["dense"], indexes.embedded.__getitem__, by_rank=settings.fusion == "ranks"
+            )
+        *_, scores = stages.values()
+        # With one paper in play there is no other for it to crowd out.
+        is_one_paper = len(set(map(indexes.paper_of, scores))) == 1
+        cap = len(scores) if is_one_paper else cap
+        if rerank and scores:
+            head = list(islice(capped(scores, indexes.paper_of, 2 * cap), settings.rerank_depth))
+            texts = [self._for_reranker(chunk, is_one_paper) for chunk in self._chunks(head)]
+            stages["reranker"] = ordered(dict(zip(head, self._reranker.score(query, texts), strict=True)))
+            scores = blend(scores, stages["reranker"], within_paper=is_one_paper)
+            if is_one_paper and query.rstrip().endswith("?"):
+                scores = favouring_the_body(scores, head, indexes.papers[indexes.paper_of(head[0])])
+        return self._hits(scores, stages, k, cap)
 
-    def _by_vector(self, query: str, depth: int, papers: Sequence[str] | None) -> Scores:
-        vector = self._encoder.encode(self._manifest.encoder.query_prefix + query)
-        search = self._vectors.search(vector).distance_type("dot").select(["chunk_id", "_distance"])
-        if papers is not None:  # paper ids are hexadecimal digits, never a user's text
-            search = search.where(f"paper_id IN ({', '.join(map(repr, papers))})", prefilter=True)
-        rows = search.limit(min(depth, self._manifest.counts["vectors"])).to_arrow().to_pylist()
-        return {row["chunk_id"]: 1 - row["_distance"] for row in rows}
+    def _candidates(
+        self, find: Callable[[int, Collection[str] | None], Scores], k: int, cap: int, papers: Collection[str] | None
+    ) -> Scores:
+        """If a few long papers fill the list, the others are searched without them."""
+        depth, paper_of = max(CANDIDATES, _CHUNKS_IN_A_HIT * k), self._indexes.paper_of
+        found = latest = find(depth, papers)
+        for _ in range(_DEEPER_LOOKS):
+            counts = Counter(map(paper_of, found))
+            if len(latest) < depth or sum(min(count, cap) for count in counts.values()) >= 2 * k:
+                break
+            if not (others := [paper_id for paper_id in papers or self._indexes.papers if counts[paper_id] < cap]):
+                break
+            latest = find(depth, others)
+            found = ordered(found | latest)
+        return found
 
-    def _fuse(self, keyword: Scores, dense: Scores) -> Scores:
-        keyword, dense = _rescaled(keyword), _rescaled(dense)
-        # A chunk that is not embedded yet is judged by its words alone, not marked down.
-        dense |= {chunk: score for chunk, score in keyword.items() if chunk in self._unembedded}
-        return {
-            chunk: _KEYWORD_WEIGHT * keyword.get(chunk, 0) + (1 - _KEYWORD_WEIGHT) * dense.get(chunk, 0)
-            for chunk in keyword | dense
-        }
+    def _hits(self, scores: Scores, stages: dict[str, Scores], k: int, cap: int) -> list[Ranked]:
+        places = defaultdict(
+            dict, {name: dict(zip(ids, range(1, len(ids) + 1), strict=True)) for name, ids in stages.items()}
+        )
+        hits: list[Ranked] = []
+        by_paper: dict[str, list[Ranked]] = defaultdict(list)
+        for chunk in self._chunks(list(scores), 2 * k):
+            chunk_id, same_paper = chunk["chunk_id"], by_paper[chunk["paper_id"]]
+            if any(_absorbs(hit, chunk) for hit in same_paper) or len(same_paper) >= cap:
+                continue
+            if len(hits) == k:
+                break
+            keyword, dense, fused, reranker = (places[stage].get(chunk_id) for stage in Ranks.__annotations__)
+            ranks = Ranks(keyword=keyword, dense=dense, fused=fused, reranker=reranker)
+            hits.append(Ranked([chunk], scores[chunk_id], ranks))
+            same_paper.append(hits[-1])
+        return hits
 
-    def _chunk_ids(self, condition: str, *parameters: object) -> NDArray[np.intp]:
-        with self._db.cursor() as cursor:
-            cursor.execute(f"SELECT chunk_id FROM chunks WHERE {condition} ORDER BY chunk_id", parameters)
-            return np.asarray(cursor.fetchnumpy()["chunk_id"], dtype=np.intp)
+    def _chunks(self, ids: Sequence[int], at_once: int = CANDIDATES) -> Iterator[ChunkRow]:
+        for start in range(0, len(ids), at_once):
+            wanted = ids[start : start + at_once]
+            rows = fetch(self._db, f"FROM chunks WHERE chunk_id IN ({', '.join(map(str, wanted))})")
+            yield from map({row["chunk_id"]: row for row in rows}.__getitem__, wanted)
+
+    @staticmethod
+    def _for_reranker(chunk: ChunkRow, is_one_paper: bool) -> str:
+        return chunk["text"] if is_one_paper else f"{chunk['context']}\n{chunk['text']}"
 
     @cached_property
-    def _unembedded(self) -> set[int]:
-        return set(self._chunk_ids("NOT embedded").tolist())
-
-    @cached_property
-    def _keywords(self) -> Any:
-        import bm25s
-
-        return bm25s.BM25.load(self._snapshot.keywords, mmap=True, show_progress=False)
-
-    @cached_property
-    def _vectors(self) -> Any:
-        import lancedb
-
-        return lancedb.connect(self._snapshot.vectors).open_table(VECTOR_TABLE)
+    def _reranker(self) -> Reranker:
+        try:
+            return load_reranker(*prepare_reranker(self._settings.search.reranker))
+        except PinciteError as error:
+            raise PinciteError(f"{error} To search without it, pass --no-rerank.") from None
 
     @cached_property
     def _encoder(self) -> Encoder:
-        built_with, wanted = self._manifest.encoder, self._encoder_settings.model
+        built_with, wanted = self._manifest.encoder, self._settings.encoder.model
         if wanted == built_with.model:
-            folder, record = prepare_encoder(self._encoder_settings)
+            folder, record = prepare_encoder(self._settings.encoder)
             if record == built_with:
                 return load_encoder(folder, record)
             wanted = "other weights or prefixes for it"
@@ -110,8 +153,11 @@ class Searcher:
         )
 
 
-def _rescaled(scores: Scores) -> Scores:
-    """Min-max scaled to 0..1. A short list is all that matched, so it is scaled from zero."""
-    high = max(scores.values(), default=0)
-    low = min(scores.values(), default=0) if len(scores) >= _CANDIDATES else min([0, *scores.values()])
-    return {chunk: (score - low) / (high - low) if high > low else 1.0 for chunk, score in scores.items()}
+def _absorbs(hit: Ranked, chunk: ChunkRow) -> bool:
+    """A chunk that continues a better hit of the same paper joins it. One that repeats it is left out."""
+    first, last = hit.chunks[0], hit.chunks[-1]
+    is_beside = chunk["chunk_id"] in (first["chunk_id"] - 1, last["chunk_id"] + 1)
+    if is_beside and chunk["span_id"] == first["span_id"] and len(hit.chunks) < _CHUNKS_IN_A_HIT:
+        hit.chunks = sorted([*hit.chunks, chunk], key=lambda member: member["chunk_id"])
+        return True
+    return any(fold(chunk["text"]).split() == fold(member["text"]).split() for member in hit.chunks)

@@ -1,6 +1,6 @@
-"""The lines of the JSON Lines files that users supply."""
+"""The lines of the JSON Lines and CSV files that users supply."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 
 class _Line(BaseModel):
@@ -20,3 +20,18 @@ class PaperRecord(_Line):
 
 class QueryRecord(_Line):
     paper: str | None = None
+
+
+QUESTION_COLUMNS = {
+    "question": ("question", "questions", "query", "text"),
+    "papers": ("papers", "paper", "expected_papers", "expected_paper", "expected", "citekey", "doi", "file"),
+    "pages": ("pages", "page", "expected_pages", "expected_page"),
+}
+
+
+class QuestionRecord(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    question: str = Field(min_length=1, validation_alias=AliasChoices(*QUESTION_COLUMNS["question"]))
+    papers: list[str] | str = Field(min_length=1, validation_alias=AliasChoices(*QUESTION_COLUMNS["papers"]))
+    pages: list[str] | str = Field([], validation_alias=AliasChoices(*QUESTION_COLUMNS["pages"]))

@@ -16,6 +16,12 @@ class EncoderRecord(BaseModel, frozen=True):
     document_prefix: str
 
 
+class RerankerRecord(BaseModel, frozen=True):
+    model: str
+    revision: str
+    window: int
+
+
 class Manifest(BaseModel, frozen=True):
     format: int = FORMAT
     snapshot: str

@@ -32,6 +32,30 @@ class EncoderSettings(Section):
     )
 
 
+class SearchSettings(Section):
+    fusion: Literal["scores", "ranks"] = Field(
+        "scores", description="How hybrid search joins its two lists. `ranks` is reciprocal rank fusion."
+    )
+    rerank: bool = Field(True, description="Whether hybrid search ends with the reranker.")
+    reranker: str = Field(
+        "cross-encoder/ms-marco-MiniLM-L6-v2",
+        description="Any sentence-transformers cross-encoder, by name or as the absolute path of a folder.",
+    )
+    rerank_depth: int = Field(20, ge=1, le=200, description="How many passages the reranker reads.")
+    per_paper: int = Field(3, ge=1, description="How many of every ten hits may come from one paper.")
+
+
+class EvaluationSettings(Section):
+    questions: str | None = Field(
+        None, description="A CSV or JSON Lines file of your own questions. Every build is then gated on them."
+    )
+    beir: list[str] = Field([], description="BEIR sets for `pincite eval`, by folder or name.")
+    split: str = Field("test", description="Which of a BEIR set's qrels to use.")
+    qasper: list[str] = Field([], description="QASPER files for `pincite eval`.")
+    pairs: list[str] = Field([], description="Folders of NAME.pdf with NAME.xml in JATS, for `pincite eval`.")
+    limit: int | None = Field(None, gt=0, description="Use only this many of a public set's questions or papers.")
+
+
 class ParseSettings(Section):
     engine: Literal["pincite", "docling", "docling-native"] = Field(
         "pincite", description="What works out a PDF's layout. The other two need the `docling` extra."
@@ -103,6 +127,8 @@ class Settings(BaseSettings):
     )
     exclude: list[str] = Field([], description="Files, folders and records within the sources to leave out.")
     encoder: EncoderSettings = EncoderSettings()
+    search: SearchSettings = SearchSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
     parse: ParseSettings = ParseSettings()
     vision: Endpoint = Endpoint()
     screen: ScreenSettings = ScreenSettings()

@@ -25,6 +25,16 @@ def read_jsonl(path: Path, model: type[Model]) -> Iterator[tuple[int, Model | st
         raise PinciteError(f"Cannot read {path}: {error.strerror}.") from None
 
 
+def read_all(path: Path, model: type[Model]) -> list[tuple[int, Model]]:
+    """For a file in which one bad line is reason to stop."""
+    records = []
+    for number, record in read_jsonl(path, model):
+        if isinstance(record, str):
+            raise PinciteError(f"{path}, line {number}: {record}")
+        records.append((number, record))
+    return records
+
+
 def _validate(line: str, model: type[Model]) -> Model | str:
     try:
         values = json.loads(line)

@@ -20,3 +20,8 @@ def fold(text: str) -> str:
 
 def folded_words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", fold(text))
+
+
+def squeezed(text: str) -> str:
+    """Letters and digits alone, folded."""
+    return "".join(folded_words(text))

@@ -61,15 +61,34 @@ _GREEK = {
 }
 _LONE_GREEK = re.compile("(?<![α-ω])[α-ω]{1,2}(?![α-ω])")
 _LONGEST_NAME = 4
+_COMPOUND = re.compile(r"\b[a-z]+(?:(?:-[a-z]+)+| a)\b")
+_JOINED_WEIGHT = 0.3
+_ASKING = re.compile(
+    r"\b(?:what|which|whom?|how|why|when|where|do|does|did|were|has|have|been|can|could|any|them)\b", re.IGNORECASE
+)
+_ASKING_WEIGHT = 0.05
 
 
 def document_tokens(text: str) -> list[str]:
     return list(_tokens(text, for_query=False))
 
 
-def query_tokens(text: str) -> list[str]:
-    """As for documents, but a name such as IL-6 is sought whole, so that it does not find IL-2."""
-    return list(_tokens(text, for_query=True))
+def query_weights(text: str) -> dict[str, float]:
+    """As for documents, but a name such as IL-6 is sought whole, so that it does not find IL-2.
+
+    Joined words are a second spelling of their parts, as `pretraining` is of `pre-training`, and count for less.
+    So do the words that make a question, which are rare in papers and would otherwise count for much.
+    """
+    tokens = list(_tokens(text, for_query=True))
+    joined = {
+        _stem("".join(parts[start:end]))
+        for compound in _COMPOUND.findall(fold(text))
+        for parts in [re.split("[- ]", compound)]
+        for start in range(len(parts))
+        for end in range(start + 2, min(start + _LONGEST_NAME, len(parts)) + 1)
+    }
+    asking = {_stem(word.lower()) for word in _ASKING.findall(text) if not word.isupper()}  # WHO is a name
+    return {token: _ASKING_WEIGHT if token in asking else _JOINED_WEIGHT if token in joined else 1 for token in tokens}
 
 
 def _tokens(text: str, *, for_query: bool) -> Iterator[str]:
@@ -98,8 +117,6 @@ def _unspaced_tokens(run: str, for_query: bool) -> list[str]:
 def _term_tokens(term: str, for_query: bool) -> tuple[str, ...]:
     parts = _HYPHEN.split(term.replace(",", ""))
     is_name = term[0].isalpha() and len(parts) <= _LONGEST_NAME and any(map(str.isdigit, parts[-1]))
-    if for_query and is_name:
-        return (_stem("".join(parts)),)
     tokens = [part for part in parts if part not in _STOPWORDS]
     tokens += [piece for part in parts if (quantity := _QUANTITY.fullmatch(part)) for piece in quantity.groups()]
     if any(map(str.isalpha, term)):  # a range such as 10-15 is not the number 1015
@@ -108,6 +125,8 @@ def _term_tokens(term: str, for_query: bool) -> tuple[str, ...]:
             for start in range(len(parts))
             for end in range(start + 2, min(start + _LONGEST_NAME, len(parts)) + 1)
         ]
+    if for_query and is_name:  # anti-CD3 still finds CD3
+        tokens = [token for token in tokens if token[0].isalpha() and not token.isalpha()]
     return tuple(map(_stem, tokens))
 
 

@@ -34,6 +34,7 @@ class StageCache(Generic[Record]):
         self._schema = pa.unify_schemas([arrow_schema(Receipt), arrow_schema(record_type)])
         self._batch_of: dict[str, Path] = {}
         self._last_batch = 0
+        self.commits = 0
         for batch in self._batches():
             try:
                 self._register(batch, pq.ParquetFile(batch).read(Receipt._fields))
@@ -46,6 +47,7 @@ class StageCache(Generic[Record]):
     def commit(self, results: Iterable[tuple[Receipt, Record | None]]) -> None:
         if rows := [receipt._asdict() | dict(record or {}) for receipt, record in results]:
             self._write(pa.Table.from_pylist(rows, self._schema))
+            self.commits += 1
 
     def tables(self, keys: Iterable[str], columns: Iterable[str]) -> Iterator[pa.Table]:
         """The keys' rows, a batch at a time and in no set order, with a `key` column first."""

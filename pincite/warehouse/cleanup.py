@@ -14,11 +14,11 @@ from pincite.warehouse.folder import CorpusFolder
 _DAY = 24 * 60 * 60
 
 
-def delete_old_snapshots(folder: CorpusFolder) -> None:
-    """Everything but the current snapshot and those that a reader has open."""
+def delete_old_snapshots(folder: CorpusFolder, candidate: snapshots.Snapshot) -> None:
+    """Everything but the candidate, the current snapshot and those that a reader has open."""
     current = snapshots.current(folder)
     for snapshot in map(snapshots.Snapshot, folder.snapshots.glob("[!.]*/")):
-        if snapshot != current:
+        if snapshot not in (current, candidate):
             snapshots.delete_unless_open(snapshot)
 
 

@@ -14,7 +14,7 @@ from pydantic_settings import SettingsError
 from tomlkit.exceptions import TOMLKitError
 
 from pincite.errors import PinciteError
-from pincite.files import committing, write_text
+from pincite.files import committing, read_text, write_text
 from pincite.schemas.settings import FORMAT, Settings, describe
 
 SETTINGS_FILE = "pincite.toml"
@@ -49,13 +49,17 @@ class CorpusFolder:
         return self.root / "state"
 
     @property
+    def evaluations(self) -> Path:
+        return self.root / "evaluations"
+
+    @property
     def dagster_home(self) -> Path:
         return self.root / "dagster"
 
     @property
     def built(self) -> list[Path]:
         """The folders that pincite owns and cleans up."""
-        return [self.blobs, self.cache, self.snapshots, self.state, self.dagster_home]
+        return [self.blobs, self.cache, self.snapshots, self.state, self.evaluations, self.dagster_home]
 
     def blob(self, document_id: str) -> Path:
         return self.blobs / document_id[:2] / document_id
@@ -98,7 +102,7 @@ class CorpusFolder:
     def passwords(self) -> tuple[str, ...]:
         """To try on encrypted files. They are kept apart from the settings, which people share."""
         path = self.root / "passwords.txt"
-        return tuple(path.read_text(encoding="utf-8-sig").splitlines()) if path.exists() else ()
+        return tuple(read_text(path).splitlines()) if path.exists() else ()
 
     def add_password(self, password: str) -> None:
         if password not in self.passwords():
@@ -127,8 +131,6 @@ class CorpusFolder:
 
 def read_toml(path: Path) -> tomlkit.TOMLDocument:
     try:
-        return tomlkit.parse(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise PinciteError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        return tomlkit.parse(read_text(path))
     except TOMLKitError as error:
         raise PinciteError(f"Fix {path}, which is not valid TOML: {error}") from None

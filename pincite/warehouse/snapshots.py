@@ -47,6 +47,15 @@ class Snapshot:
     def verdict_file(self) -> Path:
         return self.path / "verdict.json"
 
+    @property
+    def evaluations(self) -> Path:
+        return self.path / "evaluations"
+
+    @property
+    def complete_file(self) -> Path:
+        """Present once a build has published the snapshot as its final result."""
+        return self.path / "complete"
+
     def manifest(self) -> Manifest:
         values = json.loads(self.manifest_file.read_bytes())
         if values["format"] > FORMAT:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from pincite.pipelines.catalog import Catalog, take_catalog
-from pincite.pipelines.context import Build, Stage, Tally
+from pincite.pipelines.catalog import CATALOGUED, take_catalog
+from pincite.pipelines.context import Build, Stage, Tally, until_work_is_done
 from pincite.pipelines.index.chunker import chunk_document
 from pincite.pipelines.parse.stage import PARSE
 from pincite.pipelines.runner import run_stage
@@ -22,12 +22,13 @@ class ChunkJob(NamedTuple):
     earlier_versions: list[str]
 
 
-def chunk_jobs(build: Build, catalog: Catalog) -> dict[str, ChunkJob]:
+@until_work_is_done(*CATALOGUED)
+def chunk_jobs(build: Build) -> dict[str, ChunkJob]:
     """By document id. Keys follow the parsed content, so a re-saved file with the same text is reused."""
     _, encoder = build.encoder
     receipts = build.cache(PARSE).receipts
     settings = tokens.VERSION, encoder.revision, encoder.document_prefix, _window(build)
-    jobs = {}
+    catalog, jobs = take_catalog(build), {}
     for paper in catalog.papers:
         earlier: list[str] = []
         for document_id, role in paper.roles.items():
@@ -40,7 +41,7 @@ def chunk_jobs(build: Build, catalog: Catalog) -> dict[str, ChunkJob]:
 
 
 def chunk_documents(build: Build) -> Tally:
-    jobs = {job.key: job for job in chunk_jobs(build, take_catalog(build)).values()}
+    jobs = {job.key: job for job in chunk_jobs(build).values()}
     readings = build.cache(PARSE)
     model, encoder = build.encoder
 

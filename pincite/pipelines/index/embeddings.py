@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from pincite.models.gpu import best_device
-from pincite.pipelines.catalog import take_catalog
 from pincite.pipelines.context import Build, Stage, Tally
 from pincite.pipelines.index.chunker import indexed_text
 from pincite.pipelines.index.chunks import CHUNK, chunk_jobs
@@ -25,7 +24,7 @@ def embed_key(build: Build, chunk_key: str) -> str:
 
 def embed_documents(build: Build) -> Tally:
     chunked = build.cache(CHUNK)
-    ready = [job.key for job in chunk_jobs(build, take_catalog(build)).values() if chunked.succeeded(job.key)]
+    ready = [job.key for job in chunk_jobs(build).values() if chunked.succeeded(job.key)]
     counts = {key: result["count"] for key, result in chunked.results(ready, "count") if result["count"]}
     chunk_keys = {embed_key(build, key): key for key in counts}
     work = {key: counts[chunk_key] for key, chunk_key in chunk_keys.items()}

@@ -3,14 +3,14 @@
 from functools import partial
 from typing import NamedTuple
 
-from pincite.pipelines.context import Build, Stage, Tally
+from pincite.pipelines.context import Build, Stage, Tally, inventory, until_work_is_done
 from pincite.pipelines.parse.document import parse_document
 from pincite.pipelines.parse.options import ReadOptions
 from pincite.pipelines.runner import run_stage
 from pincite.pipelines.workers import Task
 from pincite.schemas.formats import PAGED
 from pincite.schemas.records import Parsed, Recognised, Region, Transcribed
-from pincite.sources.inventory import Entry, load_inventory
+from pincite.sources.inventory import Entry
 
 PARSE = Stage("parse", 1, Parsed, "Reading")
 OCR = Stage("ocr", 1, Recognised, "OCR")
@@ -49,6 +49,7 @@ def parse_documents(build: Build) -> Tally:
     )
 
 
+@until_work_is_done(PARSE.name)
 def wanted_extras(build: Build) -> list[Extras]:
     entries, cache, vision = _entries(build), build.cache(PARSE), build.settings.vision
     paged = [key for key, entry in entries.items() if entry.format in PAGED and cache.succeeded(key)]
@@ -73,6 +74,7 @@ def second_reading_key(build: Build, extras: Extras) -> str | None:
     return PARSE.key(extras.first_reading, done) if done and all(receipts) else None
 
 
+@until_work_is_done(PARSE.name, OCR.name, TRANSCRIBE.name)
 def current_readings(build: Build) -> dict[str, str]:
     """By document id, the key of its fullest reading so far. It may have failed, or not have been done."""
     # The same bytes under two endings are read both ways, and the first path decides.
@@ -105,5 +107,6 @@ def read_again(build: Build) -> Tally:
     return run_stage(build, PARSE, dict.fromkeys(jobs, 1.0), lambda keys: map(task, keys), reads_files=True)
 
 
+@until_work_is_done()
 def _entries(build: Build) -> dict[str, Entry]:
-    return {parse_key(build, entry): entry for entry in load_inventory(build.folder) if not entry.problem}
+    return {parse_key(build, entry): entry for entry in inventory(build) if not entry.problem}

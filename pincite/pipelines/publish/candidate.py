@@ -12,7 +12,7 @@ from pincite.pipelines.context import Build, Tally
 from pincite.pipelines.intake import load_listing
 from pincite.pipelines.plan import make_plan
 from pincite.pipelines.publish.database import write_database
-from pincite.schemas.manifest import Manifest
+from pincite.schemas.manifest import EncoderRecord, Manifest
 from pincite.schemas.tables import TABLES, Status
 from pincite.warehouse.snapshots import Snapshot, sealed_checksums, write_part
 
@@ -25,6 +25,13 @@ def assemble_candidate(build: Build) -> Tally:
     if not (snapshot.keywords.exists() and snapshot.vectors.exists()):
         raise PinciteError("The indexes are out of date. Materialise `keyword_index` and `vector_index` first.")
     written = write_part(snapshot.tables, snapshot.path.name, partial(write_database, build, plan))
+    write_manifest(snapshot, build.encoder[1], load_listing(build).skipped)
+    _ = build.reranker  # fetched now, so that no search needs the network
+    failed = snapshot.manifest().counts["failed"]
+    return Tally.of_one_part(len(plan.catalog.documents) - failed, written)._replace(failed=failed)
+
+
+def write_manifest(snapshot: Snapshot, encoder: EncoderRecord, skipped: dict[str, int]) -> None:
     checksums = {
         f"{part.name}/{name}": checksum
         for part in (snapshot.tables, snapshot.keywords, snapshot.vectors)
@@ -36,14 +43,12 @@ def assemble_candidate(build: Build) -> Tally:
             snapshot=snapshot.path.name,
             created=datetime.now(UTC).isoformat(timespec="seconds"),
             versions={"pincite": __version__, **{library: version(library) for library in _LIBRARIES}},
-            encoder=build.encoder[1],
+            encoder=encoder,
             counts=_counts(snapshot),
-            skipped=load_listing(build).skipped,
+            skipped=skipped,
             checksums=checksums,
         )
         write_text(snapshot.manifest_file, manifest.model_dump_json(indent=1))
-    failed = snapshot.manifest().counts["failed"]
-    return Tally.of_one_part(len(plan.catalog.documents) - failed, written)._replace(failed=failed)
 
 
 def _counts(snapshot: Snapshot) -> dict[str, int]:

@@ -9,7 +9,7 @@ from pincite.files import write_json
 from pincite.pipelines.catalog import take_catalog
 from pincite.pipelines.context import Build
 from pincite.pipelines.plan import make_plan
-from pincite.pipelines.screen.marks import squeezed
+from pincite.text.fold import squeezed
 from pincite.warehouse.snapshots import VECTOR_TABLE, Snapshot
 
 
@@ -62,6 +62,8 @@ def _withheld_text_present(build: Build, snapshot: Snapshot) -> int:
     return faults
 
 
+NEVER_OVERRIDDEN = "no_held_or_unseen_text"
+
 CHECKS: dict[str, tuple[str, Callable[[Build, Snapshot], int]]] = {
     "chunks_quote_their_spans": (
         "Each chunk's text is its span's text at its offsets.",
@@ -79,7 +81,7 @@ CHECKS: dict[str, tuple[str, Callable[[Build, Snapshot], int]]] = {
             "HAVING count(*) <> max(page) OR (bool_or(method = 'unread') AND status <> 'partial')",
         ),
     ),
-    "no_held_or_unseen_text": (
+    NEVER_OVERRIDDEN: (
         "No span comes from a held document, or holds text that a reader cannot see.",
         _withheld_text_present,
     ),
@@ -94,8 +96,12 @@ def check_candidate(build: Build) -> dict[str, int]:
     if not snapshot.manifest_file.exists():
         raise PinciteError("There is no candidate to check. Materialise `candidate` first.")
     if failed_checks(snapshot):
-        write_json(snapshot.verdict_file, {name: check(build, snapshot) for name, (_, check) in CHECKS.items()})
+        run_checks(build, snapshot)
     return _verdict(snapshot)
+
+
+def run_checks(build: Build, snapshot: Snapshot) -> None:
+    write_json(snapshot.verdict_file, {name: check(build, snapshot) for name, (_, check) in CHECKS.items()})
 
 
 def failed_checks(snapshot: Snapshot) -> list[str]:

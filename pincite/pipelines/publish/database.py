@@ -92,13 +92,10 @@ def write_database(build: Build, plan: Plan, folder: Path) -> None:
         if mark["technique"] == "visible"
     ]
     with duckdb.connect(folder / DATABASE_FILE) as db:
-        for name, row_type in TABLES.items():
-            db.execute(create_table(name, row_type))
-        for name, (_, query) in VIEWS.items():
-            db.execute(f"CREATE VIEW {name} AS {query}")
-        _insert(db, "papers", [paper.row for paper in catalog.papers])
-        _insert(db, "documents", list(catalog.documents.values()))
-        _insert(
+        create_schema(db)
+        insert_rows(db, "papers", [paper.row for paper in catalog.papers])
+        insert_rows(db, "documents", list(catalog.documents.values()))
+        insert_rows(
             db,
             "findings",
             [
@@ -126,5 +123,12 @@ def write_database(build: Build, plan: Plan, folder: Path) -> None:
             db.execute(statement)
 
 
-def _insert(db: duckdb.DuckDBPyConnection, table: str, rows: Sequence[Mapping[str, object]]) -> None:
+def create_schema(db: duckdb.DuckDBPyConnection) -> None:
+    for name, row_type in TABLES.items():
+        db.execute(create_table(name, row_type))
+    for name, (_, query) in VIEWS.items():
+        db.execute(f"CREATE VIEW {name} AS {query}")
+
+
+def insert_rows(db: duckdb.DuckDBPyConnection, table: str, rows: Sequence[Mapping[str, object]]) -> None:
     db.from_arrow(pa.Table.from_pylist(rows, arrow_schema(TABLES[table]))).insert_into(table)

@@ -1,10 +1,10 @@
 """Making a checked candidate the current snapshot, and cleaning up after it."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
 from pincite.errors import PinciteError
-from pincite.pipelines.context import Build, Stage, Tally
+from pincite.pipelines.context import Build, Stage, Tally, inventory
 from pincite.pipelines.index.chunks import CHUNK, chunk_documents
 from pincite.pipelines.index.embeddings import EMBED
 from pincite.pipelines.index.indexes import index_keywords, index_vectors
@@ -12,9 +12,10 @@ from pincite.pipelines.parse.stage import OCR, PARSE, TRANSCRIBE, parse_key, rea
 from pincite.pipelines.plan import Plan, make_plan
 from pincite.pipelines.progress import console
 from pincite.pipelines.publish.candidate import assemble_candidate
-from pincite.pipelines.publish.checks import check_candidate, failed_checks
+from pincite.pipelines.publish.checks import check_candidate
+from pincite.pipelines.publish.gate import baseline, objection
+from pincite.pipelines.publish.withdrawals import republish_without_withdrawn
 from pincite.pipelines.screen.stage import SCREEN, SECOND_LOOK, screen_documents, screen_key, second_look_key
-from pincite.sources.inventory import load_inventory
 from pincite.warehouse import cleanup, snapshots
 
 _STAGES: list[Stage[Any]] = [PARSE, OCR, TRANSCRIBE, SCREEN, SECOND_LOOK, CHUNK, EMBED]
@@ -23,14 +24,13 @@ _STAGES: list[Stage[Any]] = [PARSE, OCR, TRANSCRIBE, SCREEN, SECOND_LOOK, CHUNK,
 def publish(build: Build) -> Tally:
     plan = make_plan(build)
     # Dagster lets an asset run alone past a failed check upstream, so the verdict is read here.
-    if failed := failed_checks(plan.snapshot):
-        raise PinciteError(
-            f"The new snapshot has not passed its checks ({', '.join(failed)}), so it was not published. "
-            "Run `pincite build`; if that fails too, delete the corpus's cache folder and build again."
-        )
+    if reason := objection(build, plan.snapshot):
+        _refuse(build, plan, reason)
     is_new = snapshots.current(build.folder) != plan.snapshot
+    if not build.interim:
+        plan.snapshot.complete_file.touch()
     snapshots.make_current(build.folder, plan.snapshot)
-    cleanup.delete_old_snapshots(build.folder)
+    cleanup.delete_old_snapshots(build.folder, plan.snapshot)
     if not build.interim:
         days = build.settings.build.keep_unused_days
         caches = {stage.name: build.cache(stage) for stage in _STAGES}
@@ -41,7 +41,9 @@ def publish(build: Build) -> Tally:
 
 def publish_so_far(build: Build) -> None:
     """Publish from the middle of a long stage, unless that would take something away from readers."""
-    interim = replace(build, interim=True, retry_failed=False, publish_so_far=None)
+    if baseline(build):  # half a refresh cannot be judged on the user's questions
+        return
+    interim = replace(build, interim=True, retry_failed=False, publish_anyway=False, publish_so_far=None)
     read_again(interim)
     screen_documents(interim)
     chunk_documents(interim)
@@ -55,8 +57,16 @@ def publish_so_far(build: Build) -> None:
     console.print(f"Searchable so far: {len(plan.catalog.papers):,} papers, {plan.vectors / plan.chunks:.0%} embedded.")
 
 
+def _refuse(build: Build, plan: Plan, reason: str) -> NoReturn:
+    message = f"The new snapshot was not published, because {reason}"
+    if (current := snapshots.current(build.folder)) and (withdrawn := republish_without_withdrawn(build, current)):
+        message += f"\nThe last good snapshot was published again, without what was removed or held ({withdrawn})."
+    cleanup.delete_old_snapshots(build.folder, plan.snapshot)
+    raise PinciteError(message)
+
+
 def _in_use(build: Build, plan: Plan) -> set[str]:
-    entries = load_inventory(build.folder)
+    entries = inventory(build)
     return {
         *(entry.document_id for entry in entries),
         *(parse_key(build, entry) for entry in entries),

@@ -5,13 +5,9 @@ from collections import defaultdict
 from pincite.pipelines.screen.scorer import UNCERTAIN, instruction_score
 from pincite.pipelines.watchdog import progress_made
 from pincite.schemas.records import Mark, Parsed, Screened, Unseen
-from pincite.text.fold import folded_words
+from pincite.text.fold import squeezed
 
 _FRAGMENT_WORDS = 8
-
-
-def squeezed(text: str) -> str:
-    return "".join(folded_words(text))
 
 
 def screen_document(parsed: Parsed) -> Screened:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from pincite.digest import digest
 from pincite.pipelines.context import Build
-from pincite.pipelines.screen.marks import squeezed
 from pincite.pipelines.screen.stage import second_look_key
 from pincite.schemas.decisions import Verdict
 from pincite.schemas.records import Mark
 from pincite.schemas.tables import Action
 from pincite.text.clean import page_ranges
+from pincite.text.fold import squeezed
 
 
 class Finding(NamedTuple):

@@ -10,7 +10,7 @@ from pincite.pipelines.parse.pdf.graphics import Graphics, find_graphics
 from pincite.pipelines.parse.pdf.lines import build_lines
 from pincite.pipelines.parse.pdf.survey import OCR_LAYER, Survey, unseen_runs
 from pincite.schemas.records import OcrWord, PageMethod, Recognised, Unseen
-from pincite.text.fold import folded_words
+from pincite.text.fold import squeezed
 
 OCR_FONT = "<OCR>"
 
@@ -83,9 +83,9 @@ def _are_alike(size: int, other: int) -> bool:
 
 def _not_in_the_ink(survey: Survey, ocr: Recognised) -> list[Unseen]:
     """The lines of a discarded OCR layer that the scan itself does not say."""
-    ink = "".join(folded_words(" ".join(word["text"] for word in ocr["words"])))
+    ink = squeezed(" ".join(word["text"] for word in ocr["words"]))
     lines = build_lines(survey.doubted[OCR_LAYER], survey.number)
-    false = [line for line in lines if fuzz.partial_ratio("".join(folded_words(line.text)), ink) < 65 or not ink]
+    false = [line for line in lines if fuzz.partial_ratio(squeezed(line.text), ink) < 65 or not ink]
     hidden = [word for line in false for word in line.words]
     words = [word for line in lines for word in line.words]
     return list(unseen_runs(words, dict.fromkeys(hidden, "ocr-layer"), survey.number))

@@ -21,7 +21,7 @@ from pincite.pipelines.parse.pdf.visibility import overlapping_pairs
 from pincite.pipelines.screen.scorer import UNCERTAIN, instruction_score
 from pincite.pipelines.watchdog import progress_made
 from pincite.schemas.records import OcrWord, Recognised
-from pincite.text.fold import folded_words
+from pincite.text.fold import folded_words, squeezed
 
 _LONG_SIDE = 2200  # pixels: 200 to the inch on a letter page
 _MAX_LONG_SIDE = 4400
@@ -78,7 +78,7 @@ def _matches_ink(name: str, words: list[Word], image: Pixels, zoom: float) -> bo
     checked = dict.fromkeys(
         line for found in (long, numeric) for line in found[:: max(1, len(found) // _SAMPLED_LINES)]
     )
-    pairs = [(_letters(line.text), _letters(_read_box(line, image, zoom))) for line in checked]
+    pairs = [(squeezed(line.text), squeezed(_read_box(line, image, zoom))) for line in checked]
     agreement = sum(fuzz.ratio(*pair) * len(pair[0]) for pair in pairs) / max(1, sum(len(said) for said, _ in pairs))
     wrong_numbers = sum(re.sub(r"\D", "", said) != re.sub(r"\D", "", inked) for said, inked in pairs)
     return agreement >= _AGREEMENT and wrong_numbers <= len(pairs) / 8 and _covers_the_print(words, image, zoom)
@@ -94,10 +94,6 @@ def _covers_the_print(words: list[Word], image: Pixels, zoom: float) -> bool:
         crop(print_, Box(*corners.min(axis=0), *corners.max(axis=0)), 1)[:] = 1
     on_print = sum(bool(crop(print_, box, zoom).any()) for box in boxes)
     return bool((layer & print_).sum() >= 0.9 * print_.sum()) and on_print >= 0.95 * len(boxes)
-
-
-def _letters(text: str) -> str:
-    return "".join(folded_words(text))
 
 
 def _read_box(line: TextLine, image: Pixels, zoom: float) -> str:

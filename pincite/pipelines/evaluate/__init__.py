@@ -1,0 +1,1 @@
+"""Measuring a corpus, and pincite itself on public data."""

@@ -1,0 +1,32 @@
+"""The stages of a build, in order. Each is an asset of the same name, and `checks` is the candidate's checks."""
+
+from collections.abc import Callable
+
+from pincite.pipelines.context import Build
+from pincite.pipelines.index.chunks import chunk_documents
+from pincite.pipelines.index.embeddings import embed_documents
+from pincite.pipelines.index.indexes import index_keywords, index_vectors
+from pincite.pipelines.intake import list_sources, store_blobs
+from pincite.pipelines.parse.extras import read_pixels
+from pincite.pipelines.parse.stage import parse_documents
+from pincite.pipelines.publish.candidate import assemble_candidate
+from pincite.pipelines.publish.checks import check_candidate
+from pincite.pipelines.publish.gate import evaluate_candidate
+from pincite.pipelines.publish.release import publish
+from pincite.pipelines.screen.stage import screen_documents
+
+STEPS: dict[str, Callable[[Build], object]] = {
+    "sources": list_sources,
+    "blobs": store_blobs,
+    "parse": parse_documents,
+    "ocr": read_pixels,
+    "screen": screen_documents,
+    "chunks": chunk_documents,
+    "embeddings": embed_documents,
+    "keyword_index": index_keywords,
+    "vector_index": index_vectors,
+    "candidate": assemble_candidate,
+    "checks": check_candidate,
+    "evaluation": evaluate_candidate,
+    "publish": publish,
+}
