@@ -7,6 +7,8 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 FORMAT = 1
 
+Egress = Literal["off", "named", "scholarly"]
+
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -94,6 +96,29 @@ class ScreenSettings(Section):
         return self
 
 
+class ServiceAddresses(Section):
+    arxiv: str = Field("https://export.arxiv.org", description="The base of arXiv's API and files, or of a mirror.")
+    openalex: str = Field("https://api.openalex.org", description="Likewise for OpenAlex.")
+    crossref: str = Field("https://api.crossref.org", description="For Crossref.")
+    europepmc: str = Field("https://www.ebi.ac.uk/europepmc/webservices/rest", description="For Europe PMC.")
+    pmc: str = Field("https://pmc-oa-opendata.s3.amazonaws.com", description="For PMC's open bucket.")
+    ntrs: str = Field("https://ntrs.nasa.gov", description="For NASA's Technical Reports Server.")
+
+
+class NetworkSettings(Section):
+    egress: Egress = Field(
+        "named",
+        description="`off`: nothing leaves. `named`: only the identifiers, URLs and queries that you listed, and "
+        "requests for models. `scholarly`: local papers and their references may be looked up too.",
+    )
+    email: str | None = Field(None, description="Sent to Crossref, which then allows more requests.")
+    openalex_key_variable: str = Field(
+        "OPENALEX_API_KEY", description="The environment variable that may hold an OpenAlex key."
+    )
+    download_seconds: float = Field(600, gt=0, description="A download that takes longer is given up.")
+    services: ServiceAddresses = ServiceAddresses()
+
+
 class Limits(Section):
     file_mb: float = Field(1000, gt=0, description="A larger file is refused unread.")
     pages: int = Field(5000, gt=0, description="A document with more pages is refused unread.")
@@ -132,6 +157,7 @@ class Settings(BaseSettings):
     parse: ParseSettings = ParseSettings()
     vision: Endpoint = Endpoint()
     screen: ScreenSettings = ScreenSettings()
+    network: NetworkSettings = NetworkSettings()
     limits: Limits = Limits()
     build: BuildSettings = BuildSettings()
 
