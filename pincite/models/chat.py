@@ -4,7 +4,7 @@ import base64
 import os
 
 from pincite.errors import TransientError
-from pincite.net.http import post_json
+from pincite.net.endpoint import post_json
 from pincite.schemas.settings import Endpoint
 
 _MAX_TOKENS = 1500

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pincite.errors import PinciteError, TransientError
 from pincite.files import committing
-from pincite.net.http import download
+from pincite.net.endpoint import download
 from pincite.pipelines.context import Build
 from pincite.pipelines.evaluate.results import Suite
 from pincite.pipelines.evaluate.retrieval import Question, score_questions
