@@ -1,0 +1,1 @@
+"""Reading reference managers' exports, and Zotero's data folder."""
