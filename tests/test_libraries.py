@@ -196,6 +196,7 @@ def ris(middle):
         ("a.json", '[{"title": "A"}, {"title": "B", "author": 7}, {"title": "C"}]', "item 2", "author"),
         ("a.json", '[{"title": "A"}, null, {"title": "C"}]', "item 2", "object"),
         ("a.csv", "title,year\nA,2020\nB, or not,2020\nC,2020", "line 3", "quotes"),
+        ("a.csv", "title,pmid\nA,\nB,1.23E+07\nC,n/a", "line 3", "'1.23E+07' is not a valid identifier"),
     ],
 )
 def test_a_malformed_entry_is_reported_and_the_rest_import(read, caplog, name, text, place, advice):
@@ -314,6 +315,11 @@ def test_csl_fields(read):
 def test_tables_from_databases_and_by_hand(read, text):
     [entry] = read("a.csv", text).entries
     assert entry.work == Work(title="T", authors=["J van Dam", "A Lee"], year=2020, doi="10.1000/a")
+
+
+def test_pmids_as_a_spreadsheet_leaves_them(read):
+    library = read("a.csv", "title;pmid\nA;12,345,678\nB;12 345 678\nC;12345678.0\nTotal;37037034")
+    assert (identifiers(library), library.problems) == (["pmid:12345678"] * 3, [])
 
 
 def test_other_files_are_not_libraries(tmp_path):

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from pincite.schemas.works import Scheme
 from pincite.sources.libraries.entries import Draft
 from pincite.sources.libraries.fields import labelled
+from pincite.text.fold import fold
 from pincite.text.identifiers import find_arxiv_id, find_dois
 
 _ARXIV_DOI_PREFIX = "10.48550/"
@@ -19,11 +20,11 @@ def identifiers_of(draft: Draft) -> dict[Scheme, str]:
     dois = find_dois(" ".join([unquote(draft.doi), labelled(draft.extra, "DOI"), *doi_links]))
     pmids = [draft.pmid, labelled(draft.extra, "PMID"), *re.findall(r"pubmed(?:[a-z.]+gov)?/(\d+)", whereabouts)]
     pmcids = [draft.pmcid, labelled(draft.extra, "PMCID"), *re.findall(r"articles/(PMC\d+)", whereabouts)]
-    pmcid = _number(pmcids, "PMC(?:ID)?")
+    pmcid = _number(pmcids, "pmc(?:id)?")
     found: dict[Scheme, str] = {
         "doi": next((doi for doi in dois if not doi.startswith(_ARXIV_DOI_PREFIX)), ""),
         "arxiv": _arxiv_id([draft.arxiv_id, labelled(draft.extra, "arXiv"), *dois, f"at {whereabouts}"]),
-        "pmid": _number(pmids, "PMID"),
+        "pmid": _number(pmids, "pmid"),
         "pmcid": pmcid and f"PMC{pmcid}",
     }
     return {scheme: value for scheme, value in found.items() if value}
@@ -39,5 +40,7 @@ def _arxiv_id(texts: list[str]) -> str:
 
 
 def _number(texts: list[str], prefix: str) -> str:
-    matches = (re.fullmatch(rf"(?:{prefix}|[:\s])*([1-9]\d{{0,8}})(?:\.0?)?\s*", text, re.IGNORECASE) for text in texts)
-    return next((match[1] for match in matches if match), "")
+    """A spreadsheet may have grouped its digits, or added a decimal."""
+    pattern = rf"(?:{prefix}|[:\s])*([1-9]\d{{0,8}}|[1-9]\d{{0,2}}(?:[,. ']\d{{3}}){{1,2}})(?:[.,]0{{0,2}})?\s*"
+    matches = (re.fullmatch(pattern, fold(text)) for text in texts)
+    return next((re.sub(r"\D", "", match[1]) for match in matches if match), "")

@@ -75,7 +75,10 @@ def _gather(drafts: Iterable[Draft | Problem], folder: Path, base: Path | None) 
             library.problems.append(draft)
             continue
         entry = _entry(draft, folder.absolute(), base and base.absolute())
-        if entry.work.title or entry.identifier or any(draft.attachments):
+        garbled = [text for text in (draft.doi, draft.arxiv_id, draft.pmid, draft.pmcid) if re.search("[1-9]", text)]
+        if garbled and not (entry.identifier or entry.files):
+            library.problems.append((draft.place, f"{garbled[0]!r} is not a valid identifier; correct it"))
+        elif entry.work.title or entry.identifier or any(draft.attachments):
             library.entries.append(entry)
         else:
             library.problems.append((draft.place, "it has no title, identifier or file; add one, or remove the entry"))

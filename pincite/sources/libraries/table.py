@@ -27,12 +27,16 @@ _COLUMNS = {
     "automatic_tags": ["automatic tags", "index keywords", "keywords plus"],
     "zotero_type": ["item type"],
 }
+_TOTAL = re.compile(r"(?:grand )?totals?:?", re.IGNORECASE)
 
 
 def read_drafts(path: Path) -> Iterator[Draft | Problem]:
     for line, row in read_rows(path, _COLUMNS, ["title", "doi", "files", "arxiv_id", "pmid", "pmcid"]):
         place = f"line {line}"
-        yield Problem(place, row) if isinstance(row, str) else _draft(place, dict.fromkeys(_COLUMNS, "") | row)
+        if isinstance(row, str):
+            yield Problem(place, row)
+        elif not _TOTAL.fullmatch(row.get("title", "")):  # a sum of PMIDs would pass for one
+            yield _draft(place, dict.fromkeys(_COLUMNS, "") | row)
 
 
 def _draft(place: str, row: dict[str, str]) -> Draft:
