@@ -186,6 +186,7 @@ def ris(middle):
     [
         ("a.bib", bibtex("@misc{b, title = {Open {brace}, year = 2020}"), "line 3", "brace"),
         ("a.bib", bibtex("@misc{b, title = {B}\n year = {2020}}"), "line 3", "comma"),
+        ("a.bib", bibtex("@misc{b, title {B},\n year = {2020}}"), "line 3", "not valid BibTeX"),
         ("a.bib", bibtex("misc{b,\n title = {B}}"), "line 3", "missing @"),
         ("a.bib", bibtex("@misc{a, title = {B}}"), "line 3", "also on line 1"),
         ("a.bib", bibtex(r"@misc{b, title = {B \sqrt}}"), "line 3", "LaTeX"),

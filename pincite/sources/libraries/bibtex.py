@@ -28,7 +28,10 @@ _BROKEN = "this entry is not valid BibTeX; look for a brace or quote without its
 def read_drafts(path: Path) -> Iterator[Draft | Problem]:
     strings: dict[str, str] = {}
     first_places: dict[str, str] = {}
-    for parsed in parse_string(_COMMENTED_OUT.sub("", read_text(path)), parse_stack=[]).blocks:
+    blocks = parse_string(_COMMENTED_OUT.sub("", read_text(path)), parse_stack=[]).blocks
+    for previous, parsed in zip([None, *blocks], blocks, strict=False):
+        if isinstance(previous, ParsingFailedBlock) and isinstance(parsed, ImplicitComment):
+            continue  # the rest of an entry that was just reported
         place = f"line {(parsed.start_line or 0) + 1}"
         try:
             block = _recovered(parsed)
