@@ -12,7 +12,6 @@ import requests
 from requests.cookies import RequestsCookieJar
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from pincite import __version__
 from pincite.digest import file_digest
 from pincite.errors import DocumentError, TransientError
 from pincite.files import committing
@@ -165,7 +164,7 @@ class Client:
 
     def _attempt(self, transfer: _Transfer, here: Origin) -> str | None:
         site, name = transfer.site, transfer.sender
-        headers = {"User-Agent": f"pincite/{__version__}", "Accept": "*/*", "Accept-Encoding": "gzip"}
+        headers = {"User-Agent": "pincite", "Accept": "*/*", "Accept-Encoding": "gzip"}
         request = _prepare(
             requests.Request("GET", transfer.url, headers={**headers, **transfer.headers}, cookies=transfer.cookies)
         )
