@@ -1,0 +1,1 @@
+"""Clients of the scholarly services, and the jobs that are built on them."""
