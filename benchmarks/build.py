@@ -15,12 +15,13 @@ from pathlib import Path
 from common import as_text, measure, pincite, read_fully
 
 from pincite.models.encoder import prepare_encoder
-from pincite.pipelines.parse.markup.jats import prepare_jats
+from pincite.models.reranker import prepare_reranker
+from pincite.pipelines.parse.markup.jats import read_jats
 from pincite.pipelines.parse.reading import Reading
 from pincite.pipelines.screen.marks import screen_document
 from pincite.pipelines.workers import Task, run_tasks
 from pincite.schemas.records import Parsed
-from pincite.schemas.settings import EncoderSettings, ScreenSettings
+from pincite.schemas.settings import EncoderSettings, ScreenSettings, SearchSettings
 from pincite.text.fold import squeezed
 
 
@@ -68,7 +69,7 @@ def compare_parsing(scratch: Path, pairs: Path, scorer: Path) -> None:
     titles = dois = wrong_dois = 0
     for path, document in zip(pdfs, parsed, strict=True):
         (scratch / "pincite" / f"{path.stem}.txt").write_text(as_text(document), encoding="utf-8")
-        prepare_jats((pairs / f"{path.stem}.xml").read_bytes(), truth := Reading())
+        read_jats((pairs / f"{path.stem}.xml").read_bytes(), truth := Reading())
         found = document["metadata"]
         titles += squeezed(found["title"] or "") == squeezed(truth.metadata["title"])
         dois += found["doi"] == truth.metadata["doi"]
@@ -80,7 +81,9 @@ def compare_parsing(scratch: Path, pairs: Path, scorer: Path) -> None:
 
 
 def main(pairs: Path, scorer: Path) -> None:
-    prepare_encoder(EncoderSettings())  # neither side is timed on downloading or compiling the model
+    # Neither side is timed on downloading or compiling the models.
+    prepare_encoder(EncoderSettings(), "named")
+    prepare_reranker(SearchSettings().reranker, "named")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         shutil.copytree(

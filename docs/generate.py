@@ -9,6 +9,7 @@ import typer
 from pydantic import BaseModel
 
 from pincite.cli.main import app
+from pincite.schemas.calls import CallRow
 from pincite.schemas.columns import columns
 from pincite.schemas.evaluations import EvaluationRow
 from pincite.schemas.settings import Settings
@@ -50,7 +51,7 @@ def commands() -> Iterator[str]:
 def tables() -> Iterator[str]:
     yield "# Tables"
     yield "Query them with `pincite sql`, or open the file that `pincite status` names in DuckDB 2, read-only."
-    for name, row_type in {**TABLES, "evaluations": EvaluationRow}.items():
+    for name, row_type in {**TABLES, "evaluations": EvaluationRow, "calls": CallRow}.items():
         yield f"## {name}"
         yield inspect.getdoc(row_type)
         rows = []

@@ -53,16 +53,23 @@ def samples(tmp_path_factory):
 
 @pytest.fixture
 def chat_server():
-    """An OpenAI-compatible endpoint on loopback. Set `reply`, `status` or `finish_reason`; read `requests`."""
+    """An OpenAI-compatible endpoint on loopback. Set `reply`, `status` or `finish_reason`; read `requests`.
+
+    `reply` is the text, a whole message, or a function that makes either from the request's body.
+    """
     state = SimpleNamespace(reply="no", status=200, finish_reason="stop", requests=[])
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            state.requests.append((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
-            choice = {"message": {"role": "assistant", "content": state.reply}, "finish_reason": state.finish_reason}
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            state.requests.append((self.path, body))
+            reply = state.reply(body) if callable(state.reply) else state.reply
+            message = {"role": "assistant", **(reply if isinstance(reply, dict) else {"content": reply})}
+            usage = {"prompt_tokens": len(json.dumps(body["messages"])) // 4, "completion_tokens": 20}
             self.send_response(state.status)
             self.end_headers()
-            self.wfile.write(json.dumps({"choices": [choice]}).encode())
+            choice = {"message": message, "finish_reason": state.finish_reason}
+            self.wfile.write(json.dumps({"choices": [choice], "usage": usage}).encode())
 
         def log_message(self, *arguments):
             pass

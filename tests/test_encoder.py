@@ -16,7 +16,7 @@ def span(kind, text, section=None):
 
 @pytest.fixture(scope="module")
 def model():
-    return prepare_encoder(EncoderSettings())
+    return prepare_encoder(EncoderSettings(), "named")
 
 
 def test_int8_agrees_with_sentence_transformers(model):
@@ -57,7 +57,7 @@ def test_another_model_by_name_gets_its_prefixes(corpus, tmp_path):
         write_records(tmp_path / "r.jsonl", {"_id": "a", "text": "Dogs bark."}, {"_id": "b", "text": "Steel rusts."}),
         embed=True,
     )
-    _, record = prepare_encoder(EncoderSettings(model="intfloat/e5-small-v2"))
+    _, record = prepare_encoder(EncoderSettings(model="intfloat/e5-small-v2"), "named")
     assert (record.query_prefix, record.document_prefix) == ("query: ", "passage: ")
     query, passage = encode_on("cpu", record, ["query: corrosion of metal", "passage: Steel rusts."])
     with pincite.open(corpus) as opened:
@@ -68,4 +68,4 @@ def test_another_model_by_name_gets_its_prefixes(corpus, tmp_path):
 
 def test_a_model_that_cannot_be_had_is_named(tmp_path):
     with pytest.raises(PinciteError, match=r"Could not prepare the model .*absent"):
-        prepare_encoder(EncoderSettings(model=str(tmp_path / "absent")))
+        prepare_encoder(EncoderSettings(model=str(tmp_path / "absent")), "named")

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 import dagster as dg
 
 from pincite.assets.evaluation import evaluation_asset
+from pincite.pipelines.citations.stage import read_references, resolve_references
+from pincite.pipelines.claims.stage import find_claims
 from pincite.pipelines.context import Build, Tally
 from pincite.pipelines.index.chunks import chunk_documents
 from pincite.pipelines.index.embeddings import embed_documents
@@ -39,9 +41,14 @@ parse = _asset("parse", parse_documents, [blobs], "Spans with their pages and li
 ocr = _asset("ocr", read_pixels, [parse], "Scanned pages, garbled fonts and figures, read from their pixels.")
 screen = _asset("screen", screen_documents, [ocr], "How much each text reads as addressed to a language model.")
 chunks = _asset("chunks", chunk_documents, [screen], "Passages that fit the encoder's window.")
+references = _asset("references", read_references, [screen], "Reference lists taken apart, and in-text citations.")
+citations = _asset("citations", resolve_references, [references], "Each reference resolved against the corpus.")
+claims = _asset("claims", find_claims, [screen], "What the papers say, each claim at its exact characters.")
 embeddings = _asset("embeddings", embed_documents, [chunks], "A vector for each chunk.")
-keyword_index = _asset("keyword_index", index_keywords, [chunks, embeddings], "The bm25s index.")
-vector_index = _asset("vector_index", index_vectors, [chunks, embeddings], "The LanceDB table.")
+# A snapshot is named after all that goes into it, so no part of it is written before these are done.
+_CONTENT = [chunks, embeddings, claims, citations]
+keyword_index = _asset("keyword_index", index_keywords, _CONTENT, "The bm25s index.")
+vector_index = _asset("vector_index", index_vectors, _CONTENT, "The LanceDB table.")
 candidate = _asset(
     "candidate", assemble_candidate, [keyword_index, vector_index], "The next snapshot: tables, indexes and manifest."
 )
@@ -57,6 +64,9 @@ ASSETS = [
     ocr,
     screen,
     chunks,
+    references,
+    citations,
+    claims,
     embeddings,
     keyword_index,
     vector_index,

@@ -10,7 +10,7 @@ import typer
 from rich.prompt import Prompt
 
 import pincite
-from pincite.cli.options import CorpusOption
+from pincite.cli.options import CorpusOption, PaperArgument
 from pincite.cli.output import note, say
 from pincite.errors import PinciteError
 from pincite.schemas.decisions import Correction, Review
@@ -67,7 +67,7 @@ def _present(case: "Case", folder: CorpusFolder, pictures: Path) -> None:
 
 
 def correct(
-    paper: Annotated[str, typer.Argument(help="Its id, citekey, DOI, arXiv id or path.")],
+    paper: PaperArgument,
     title: Annotated[str | None, typer.Option(help="An empty value, here or below, says that it is unknown.")] = None,
     author: Annotated[list[str] | None, typer.Option(help="Repeat it for each author, in order.")] = None,
     year: Annotated[int | None, typer.Option(min=0, max=9999, help="0 for unknown.")] = None,

@@ -24,6 +24,9 @@ def evaluate(
     pairs: Annotated[
         list[Path] | None, typer.Option(exists=True, file_okay=False, help="A folder of NAME.pdf with NAME.xml.")
     ] = None,
+    ncg: Annotated[
+        list[Path] | None, typer.Option(exists=True, dir_okay=False, help="NLPContributionGraph's tar archive.")
+    ] = None,
     limit: Annotated[
         int | None, typer.Option(min=1, help="Use this many of a public set's questions or papers.")
     ] = None,
@@ -40,6 +43,7 @@ def evaluate(
         "beir": [str(Path(name).resolve()) if Path(name).is_dir() or "/" in name else name for name in beir or []],
         "qasper": [str(path.resolve()) for path in qasper or []],
         "pairs": [str(path.resolve()) for path in pairs or []],
+        "ncg": [str(path.resolve()) for path in ncg or []],
     }
     if any(public.values()):
         folder.create()

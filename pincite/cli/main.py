@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pincite import __version__
-from pincite.cli import building, deciding, evaluating, reading
+from pincite.cli import building, citing, claims, deciding, evaluating, reading
 from pincite.cli.options import CorpusOption
 from pincite.cli.output import note, say
 from pincite.errors import PinciteError
@@ -23,6 +23,13 @@ for command in (
     reading.search,
     reading.show,
     reading.sql,
+    claims.claims,
+    claims.verify,
+    citing.cited_by,
+    citing.references,
+    citing.related,
+    citing.wanted,
+    citing.graph,
     deciding.review,
     deciding.correct,
     building.ui,

@@ -34,9 +34,9 @@ def print_json(value: object) -> None:
     print(json.dumps(_for_json(value), default=str))
 
 
-def print_passage(passage: "Passage", lead: str = "") -> None:
-    place = [passage["citekey"], _page_name(passage), passage["section"]]
-    say(f"{lead}{passage['title'] or 'Untitled'}", "bold")
+def print_passage(passage: "Passage", lead: str = "", remark: str | None = None) -> None:
+    place = [passage["citekey"], page_name(passage), passage["section"], remark]
+    say(f"{lead}{title_of(passage)}", "bold")
     say(" " * len(lead) + " · ".join(filter(None, place)), "cyan")
     if label := span_label(passage):
         say(" " * len(lead) + label, "yellow")
@@ -46,6 +46,10 @@ def print_passage(passage: "Passage", lead: str = "") -> None:
         soft_wrap=not _stdout.is_terminal,
     )
     say(" " * len(lead) + passage["anchor"], "dim")
+
+
+def title_of(paper: Mapping[str, Any]) -> str:
+    return "[RETRACTED] " * bool(paper["retracted"]) + (paper["title"] or "Untitled")
 
 
 def span_label(span: Mapping[str, Any]) -> str | None:
@@ -97,7 +101,7 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _page_name(passage: "Passage") -> str | None:
+def page_name(passage: "Passage") -> str | None:
     page, label = passage["page"], passage["page_label"]
     if page is None:
         return None

@@ -1,6 +1,5 @@
 """The commands that read a corpus."""
 
-import re
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -9,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import pincite
-from pincite.cli.options import CorpusOption, JsonOption
-from pincite.cli.output import note, print_json, print_passage, print_rows, print_status, say, span_label
+from pincite.cli.options import CorpusOption, CountOption, JsonOption, PaperOption, TagFilter, YearOption, parse_years
+from pincite.cli.output import note, print_json, print_passage, print_rows, print_status, say, span_label, title_of
 from pincite.errors import PinciteError
 from pincite.schemas.inputs import QueryRecord
 from pincite.sources.jsonl import read_all
@@ -22,13 +21,13 @@ if TYPE_CHECKING:
 
 def search(
     query: Annotated[str | None, typer.Argument(help="Words or a question.")] = None,
-    k: Annotated[int, typer.Option("-k", min=1, help="How many hits.")] = 10,
+    k: CountOption = 10,
     mode: Annotated[
         Literal["keyword", "dense", "hybrid"], typer.Option(help="How to rank.", case_sensitive=False)
     ] = "hybrid",
-    paper: Annotated[str | None, typer.Option(help="Only this paper: its id, citekey, DOI or arXiv id.")] = None,
-    year: Annotated[str | None, typer.Option(help="Only these years: 2021, 2018-2022, 2020- or -2015.")] = None,
-    tag: Annotated[list[str] | None, typer.Option(help="Only papers with this tag. Repeatable.")] = None,
+    paper: PaperOption = None,
+    year: YearOption = None,
+    tag: TagFilter = None,
     queries: Annotated[
         Path | None, typer.Option(help="JSON Lines of {_id, text, paper?}. Prints a line of {_id, hits} for each.")
     ] = None,
@@ -42,7 +41,7 @@ def search(
     """Find passages."""
     if (query is None) == (queries is None):
         raise PinciteError("Give either a query or --queries FILE.")
-    years = None if year is None else _years(year)
+    years = parse_years(year)
     with pincite.open(corpus) as opened:
         counts = opened.status()["counts"]
         if mode != "keyword" and counts["vectors"] < counts["chunks"]:
@@ -122,7 +121,7 @@ def _show_paper(corpus: "Corpus", name: str, as_json: bool) -> None:
     if as_json:
         print_json({**paper, "spans": spans})
         return
-    say(paper["title"] or "Untitled", "bold")
+    say(title_of(paper), "bold")
     facts = [paper["citekey"], ", ".join(paper["authors"] or []), paper["year"], paper["doi"], paper["arxiv_id"]]
     say(" · ".join(str(fact) for fact in facts if fact), "cyan")
     for document in paper["documents"]:
@@ -133,11 +132,3 @@ def _show_paper(corpus: "Corpus", name: str, as_json: bool) -> None:
             if label := span_label(span):
                 say(label, "yellow")
             say(span["text"], "bold" if span["kind"] == "heading" else "")
-
-
-def _years(text: str) -> tuple[int | None, int | None]:
-    match = re.fullmatch(r"\s*(\d{4})?\s*(-|–|\.\.|:)?\s*(\d{4})?\s*", text)
-    if not match or not (match[1] or match[3]) or (match[3] and (not match[2] or match[3] < (match[1] or ""))):
-        raise PinciteError(f"--year cannot be {text!r}. Write 2021, 2018-2022, 2020- or -2015.")
-    first, last = (int(year) if year else None for year in (match[1], match[3]))
-    return (first, last) if match[2] else (first, first)

@@ -10,14 +10,14 @@ from tokenizers import Tokenizer
 from pincite.models.runtime import one_thread_session
 from pincite.models.store import GRAPH_FILE, RECORD_FILE, TOKENIZER_FILE, compiled
 from pincite.schemas.manifest import EncoderRecord
-from pincite.schemas.settings import EncoderSettings
+from pincite.schemas.settings import Egress, EncoderSettings
 
 Vectors = NDArray[np.float32]
 
 
-def prepare_encoder(settings: EncoderSettings) -> tuple[Path, EncoderRecord]:
+def prepare_encoder(settings: EncoderSettings, egress: Egress) -> tuple[Path, EncoderRecord]:
     """The compiled model's folder, and its record with the user's prefixes applied."""
-    folder = compiled("encoder", settings.model)
+    folder = compiled("encoder", settings.model, egress)
     record = EncoderRecord.model_validate_json((folder / RECORD_FILE).read_bytes())
     overrides = settings.model_dump(include={"query_prefix", "document_prefix"}, exclude_none=True)
     return folder, record.model_copy(update=overrides)

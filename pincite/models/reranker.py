@@ -12,12 +12,13 @@ from pincite.models.encoder import load_tokenizer
 from pincite.models.runtime import one_thread_session
 from pincite.models.store import GRAPH_FILE, RECORD_FILE, compiled
 from pincite.schemas.manifest import RerankerRecord
+from pincite.schemas.settings import Egress
 
 _MAX_THREADS = 8
 
 
-def prepare_reranker(model: str) -> tuple[Path, RerankerRecord]:
-    folder = compiled("reranker", model)
+def prepare_reranker(model: str, egress: Egress) -> tuple[Path, RerankerRecord]:
+    folder = compiled("reranker", model, egress)
     return folder, RerankerRecord.model_validate_json((folder / RECORD_FILE).read_bytes())
 
 

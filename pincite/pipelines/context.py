@@ -63,11 +63,12 @@ class Build:
 
     @cached_property
     def encoder(self) -> tuple[Path, EncoderRecord]:
-        return prepare_encoder(self.settings.encoder)
+        return prepare_encoder(self.settings.encoder, self.settings.network.egress)
 
     @cached_property
     def reranker(self) -> RerankerRecord | None:
-        return prepare_reranker(self.settings.search.reranker)[1] if self.settings.search.rerank else None
+        search = self.settings.search
+        return prepare_reranker(search.reranker, self.settings.network.egress)[1] if search.rerank else None
 
     @cached_property
     def workers(self) -> int:

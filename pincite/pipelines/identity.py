@@ -1,6 +1,5 @@
 """Files are not papers: grouping documents into works, and naming each work."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from pincite.digest import digest
 from pincite.schemas.records import Metadata
 from pincite.schemas.tables import DocumentRow, PaperRow, Role
 from pincite.text.fold import folded_words
+from pincite.text.identifiers import is_preprint_doi
 from pincite.text.overlap import resemblance
 
 # Shares of three-word runs that two documents must have in common.
@@ -109,12 +109,8 @@ def _same_work(first: Candidate, second: Candidate) -> bool:
 def _identifiers_conflict(group: list[Candidate]) -> bool:
     articles = [member.facts for member in group if not member.metadata["supplement"]]
     # A preprint server's DOI and the journal's name two versions of one work.
-    dois = {doi for article in articles if (doi := article["doi"]) and not _is_preprint_doi(doi)}
+    dois = {doi for article in articles if (doi := article["doi"]) and not is_preprint_doi(doi)}
     return len(dois) > 1 or len({article["arxiv_id"] for article in articles} - {None}) > 1
-
-
-def _is_preprint_doi(doi: str) -> bool:
-    return bool(re.match(r"10\.(1101/\d|64898/|48550/|21203/|20944/|2139/|26434/|3123\d/)", doi))
 
 
 def _precedence(candidate: Candidate) -> tuple[bool, bool, bool, bool, int, str]:
@@ -124,7 +120,7 @@ def _precedence(candidate: Candidate) -> tuple[bool, bool, bool, bool, int, str]
         candidate.metadata["supplement"],
         candidate.document["status"] != "indexed",
         candidate.document["format"] != "pdf",
-        not doi or _is_preprint_doi(doi),
+        not doi or is_preprint_doi(doi),
         -(candidate.metadata["year"] or 0),
         candidate.document["document_id"],
     )

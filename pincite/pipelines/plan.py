@@ -1,13 +1,16 @@
 """The snapshot that the cached work adds up to. Each part of the snapshot is written from this plan."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pincite import __version__
 from pincite.digest import digest
 from pincite.errors import PinciteError
 from pincite.pipelines.catalog import CATALOGUED, NOT_READ_YET, Catalog, take_catalog
-from pincite.pipelines.context import Build, until_work_is_done
+from pincite.pipelines.citations.stage import REFERENCES, reference_jobs, resolved_file
+from pincite.pipelines.claims.stage import CLAIMS, SECTION_CLAIMS, ClaimJob, ClaimJobs, claim_jobs
+from pincite.pipelines.context import Build, Stage, until_work_is_done
 from pincite.pipelines.index.chunks import CHUNK, chunk_jobs
 from pincite.pipelines.index.embeddings import EMBED, embed_key
 from pincite.pipelines.intake import load_listing
@@ -33,6 +36,7 @@ class Placement(NamedTuple):
 class Plan:
     catalog: Catalog
     placements: list[Placement]
+    claims: ClaimJobs  # those that are finished
     snapshot: Snapshot
 
     @property
@@ -44,7 +48,7 @@ class Plan:
         return sum(placement.chunks for placement in self.placements if placement.embedded)
 
 
-@until_work_is_done(*CATALOGUED, CHUNK.name, EMBED.name)
+@until_work_is_done(*CATALOGUED, CHUNK.name, EMBED.name, CLAIMS.name, SECTION_CLAIMS.name, REFERENCES.name)
 def make_plan(build: Build) -> Plan:
     catalog = take_catalog(build)
     catalog = replace(catalog, documents={name: row.copy() for name, row in catalog.documents.items()})
@@ -71,6 +75,14 @@ def make_plan(build: Build) -> Plan:
         )
         first_chunk += count
 
+    documents, sections = claim_jobs(build)
+    claims = ClaimJobs(
+        _finished(build, catalog, CLAIMS, documents), _finished(build, catalog, SECTION_CLAIMS, sections)
+    )
+    for listed in reference_jobs(build):
+        if (receipt := build.cache(REFERENCES).receipts.get(listed.key)) and receipt.reason:
+            _mark_partial(catalog.documents[listed.citing_document], f"references not read: {receipt.reason}")
+
     # Named by its content, so a build that changes nothing finds its snapshot already there.
     name = digest(
         FORMAT,
@@ -82,9 +94,23 @@ def make_plan(build: Build) -> Plan:
         catalog.findings,
         SCREEN.version,
         placements,
+        claims,
+        resolved_file(build).name,
         load_listing(build).skipped,
     )
-    return Plan(catalog, placements, Snapshot(build.folder.snapshots / name[:16]))
+    return Plan(catalog, placements, claims, Snapshot(build.folder.snapshots / name[:16]))
+
+
+def _finished(build: Build, catalog: Catalog, stage: Stage[Any], jobs: list[ClaimJob]) -> list[ClaimJob]:
+    cache = build.cache(stage)
+    failures = defaultdict(list)
+    for job in jobs:
+        if (receipt := cache.receipts.get(job.key)) and receipt.reason:
+            failures[job.document_id].append(receipt.reason)
+    for document_id, reasons in failures.items():
+        where = f" from {len(reasons)} of its sections" if stage is SECTION_CLAIMS else ""
+        _mark_partial(catalog.documents[document_id], f"no claims{where}: {min(reasons)}")
+    return [job for job in jobs if cache.succeeded(job.key)]
 
 
 def _mark_partial(row: DocumentRow, reason: str) -> None:

@@ -7,7 +7,7 @@ from pincite.digest import digest
 from pincite.errors import DocumentError, TransientError
 from pincite.pipelines.context import Build, Stage, Tally
 from pincite.pipelines.progress import Meter
-from pincite.pipelines.workers import Task, run_tasks
+from pincite.pipelines.workers import Task, run_in_threads, run_tasks
 from pincite.text.clean import storable
 from pincite.warehouse.cache import Receipt, Record
 
@@ -32,18 +32,21 @@ def run_stage(
     *,
     slow: bool = False,
     workers: int | None = None,
+    threads: int | None = None,
     reads_files: bool = False,
 ) -> Tally:
     """`work` gives each wanted key its relative cost.
 
     A `slow` stage publishes as it goes. One that `reads_files` from strangers runs under the memory limit.
+    One that only waits on the network runs in `threads` of this process.
     """
     cache = build.cache(stage)
     pending = pending_keys(build, stage, work)
     if pending:
         count = min(workers or build.workers, len(pending))
         memory_mb = build.settings.limits.memory_mb if reads_files else None
-        ticks = run_tasks(make_tasks(pending), count, build.settings.limits.seconds, memory_mb)
+        tasks, seconds = make_tasks(pending), build.settings.limits.seconds
+        ticks = run_in_threads(tasks, threads) if threads else run_tasks(tasks, count, seconds, memory_mb)
         with Meter(stage.activity, sum(work[key] for key in pending), quiet=build.interim) as meter, closing(ticks):
             _collect(build, stage, work, ticks, meter, slow)
     failed = sum(not cache.succeeded(key) for key in work)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from pincite.pipelines.citations.stage import read_references, resolve_references
+from pincite.pipelines.claims.stage import find_claims
 from pincite.pipelines.context import Build
 from pincite.pipelines.index.chunks import chunk_documents
 from pincite.pipelines.index.embeddings import embed_documents
@@ -22,6 +24,9 @@ STEPS: dict[str, Callable[[Build], object]] = {
     "ocr": read_pixels,
     "screen": screen_documents,
     "chunks": chunk_documents,
+    "references": read_references,
+    "citations": resolve_references,
+    "claims": find_claims,
     "embeddings": embed_documents,
     "keyword_index": index_keywords,
     "vector_index": index_vectors,

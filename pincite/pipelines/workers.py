@@ -10,12 +10,13 @@ from itertools import islice
 from typing import Generic, TypeVar
 
 import psutil
-from pebble import ProcessExpired, ProcessPool
+from pebble import ProcessExpired, ProcessPool, concurrent
 
 from pincite.errors import DocumentError
 from pincite.pipelines.watchdog import STALLED_EXIT_CODE, run_watched, start_worker
 
 Result = TypeVar("Result")
+Ticks = Generator[dict[str, Result | DocumentError], None, None]
 
 _TICK_SECONDS = 0.25
 _QUEUED_PER_WORKER = 4
@@ -38,7 +39,7 @@ def default_worker_count() -> int:
 
 def run_tasks(
     tasks: Iterable[Task[Result]], workers: int, seconds: float, memory_mb: int | None = None
-) -> Generator[dict[str, Result | DocumentError], None, None]:
+) -> Ticks[Result]:
     """Several times a second, yield whatever has finished. Closing the generator kills the workers."""
     waiting = iter(tasks)
     running: dict[Future[Result], tuple[str, float]] = {}
@@ -71,6 +72,22 @@ def run_tasks(
     finally:
         pool.stop()
         pool.join()
+
+
+def run_in_threads(tasks: Iterable[Task[Result]], threads: int) -> Ticks[Result]:
+    """For tasks that only wait on the network. Closing the generator abandons those in flight."""
+    waiting = iter(tasks)
+    running: dict[Future[Result], str] = {}
+    while True:
+        for task in islice(waiting, threads - len(running)):
+            running[concurrent.thread(task.call)()] = task.key
+        if not running:
+            return
+        finished: dict[str, Result | DocumentError] = {}
+        for future in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
+            error = future.exception()
+            finished[running.pop(future)] = error if isinstance(error, DocumentError) else future.result()
+        yield finished
 
 
 def _kill_workers_over(memory_mb: int) -> Iterator[int]:

@@ -6,9 +6,16 @@ from typing import Self, TypedDict, get_args
 import duckdb
 
 from pincite.errors import PinciteError
+from pincite.query import citations, graph_formats
+from pincite.query.claims import Claim, ClaimFilter, best_claims, search_claims
 from pincite.query.read import Paper, Passage, find_paper, read_passages, to_anchor, with_markers
 from pincite.query.search import Mode, Ranks, Searcher
 from pincite.query.sql import Row, fetch, run_select
+from pincite.query.verify import Verdict, verify_quote
+from pincite.schemas.calls import CallRow
+from pincite.schemas.columns import arrow_table
+from pincite.schemas.evaluations import Evaluation, EvaluationRow
+from pincite.schemas.records import ClaimKind
 from pincite.schemas.settings import Settings
 from pincite.schemas.tables import DocumentRow
 from pincite.text.anchors import Anchor
@@ -16,8 +23,11 @@ from pincite.text.clean import storable
 from pincite.warehouse import snapshots
 from pincite.warehouse.evaluations import evaluation_rows, load_evaluations
 from pincite.warehouse.folder import CorpusFolder
+from pincite.warehouse.traces import load_calls
 
 MAX_QUERY_CHARACTERS = 10_000
+
+Years = int | tuple[int | None, int | None] | None
 
 
 class Hit(Passage):
@@ -63,7 +73,7 @@ class Corpus:
         mode: Mode = "hybrid",
         *,
         paper: str | None = None,
-        year: int | tuple[int | None, int | None] | None = None,
+        year: Years = None,
         tags: Sequence[str] = (),
         rerank: bool | None = None,
         for_model: bool = False,
@@ -76,13 +86,9 @@ class Corpus:
         """
         if mode not in get_args(Mode):
             raise PinciteError(f"The mode must be one of: {', '.join(get_args(Mode))}.")
-        if k < 1:
-            raise PinciteError("Ask for at least one hit.")
-        if not query.strip() or len(query) > MAX_QUERY_CHARACTERS:
-            raise PinciteError(f"Give a query of 1 to {MAX_QUERY_CHARACTERS:,} characters.")
         if rerank is None:
             rerank = mode == "hybrid" and self.settings.search.rerank
-        ranked = self._searcher.rank(storable(query), k, mode, self._papers_within(paper, year, tags), rerank=rerank)
+        ranked = self._searcher.rank(_checked(query, k), k, mode, self._papers_within(paper, year, tags), rerank=rerank)
         passages = self._read([hit.anchor for hit in ranked], for_model)
         return [Hit(**passage, score=hit.score, ranks=hit.ranks) for passage, hit in zip(passages, ranked, strict=True)]
 
@@ -103,6 +109,53 @@ class Corpus:
         query = "SELECT * EXCLUDE lines FROM spans WHERE document_id = ? ORDER BY ordinal"
         return fetch(self._db, query, document_id)
 
+    def verify(self, quote: str, *, paper: str | None = None) -> Verdict:
+        """Where a quote stands, or else the nearest text and how it differs."""
+        return verify_quote(self._db, _checked(quote), self._papers_within(paper, None, ()))
+
+    def claims(
+        self,
+        query: str | None = None,
+        k: int = 10,
+        *,
+        paper: str | None = None,
+        year: Years = None,
+        tags: Sequence[str] = (),
+        kind: ClaimKind | None = None,
+        key_only: bool = False,
+    ) -> list[Claim]:
+        """The claims that best match a query. Without one, those with the highest scores."""
+        if kind not in (None, *get_args(ClaimKind)):
+            raise PinciteError(f"The kind must be one of: {', '.join(get_args(ClaimKind))}.")
+        wanted = ClaimFilter(papers=self._papers_within(paper, year, tags), kind=kind, key_only=key_only)
+        if query is None:
+            return best_claims(self._db, wanted, k)
+        return search_claims(
+            self._db, self._searcher, _checked(query, k), wanted, k, rerank=self.settings.search.rerank
+        )
+
+    def cited_by(self, name: str) -> list[citations.Citer]:
+        """The papers that cite this one, each with the sentences in which it does."""
+        return citations.cited_by(self._db, self.paper(name)["paper_id"])
+
+    def references(self, name: str) -> list[citations.Entry]:
+        return citations.references(self._db, self.paper(name)["paper_id"])
+
+    def related(self, name: str, k: int = 10) -> list[citations.Related]:
+        """The papers that share most references with this one."""
+        return citations.related(self._db, self.paper(name)["paper_id"], k)
+
+    def missing_works(self, k: int = 20) -> list[Row]:
+        """The works that the corpus cites most and does not hold."""
+        return citations.missing_works(self._db, k)
+
+    def graphml(self, *, outside: bool = False) -> str:
+        """The citation graph. `outside` adds the cited works that are not in the corpus."""
+        return graph_formats.graphml(self._db, outside=outside)
+
+    def bibtex(self, *, outside: bool = False) -> str:
+        return graph_formats.bibtex(self._db, outside=outside)
+
     def page_image(self, anchor: str) -> bytes | None:
         """A PNG of the pages that an anchor stands on, its lines highlighted. None without pages."""
         from pincite.query.pages import highlighted_pages
@@ -113,7 +166,14 @@ class Corpus:
 
     def sql(self, query: str) -> list[Row]:
         """Run one SELECT."""
-        return run_select(self._db, storable(query), evaluation_rows(load_evaluations(self._folder, self._snapshot)))
+        outside = {
+            "evaluations": lambda: arrow_table(EvaluationRow, evaluation_rows(self.evaluations())),
+            "calls": lambda: arrow_table(CallRow, load_calls(self._folder)),
+        }
+        return run_select(self._db, storable(query), outside)
+
+    def evaluations(self) -> list[Evaluation]:
+        return load_evaluations(self._folder, self._snapshot)
 
     def status(self) -> Status:
         """What got in, what did not, and why."""
@@ -131,9 +191,7 @@ class Corpus:
         passages = read_passages(self._db, anchors)
         return [with_markers(self._db, passage) for passage in passages] if for_model else passages
 
-    def _papers_within(
-        self, paper: str | None, year: int | tuple[int | None, int | None] | None, tags: Sequence[str]
-    ) -> list[str] | None:
+    def _papers_within(self, paper: str | None, year: Years, tags: Sequence[str]) -> list[str] | None:
         if paper is None and year is None and not tags:
             return None
         first, last = year if isinstance(year, tuple) else (year, year)
@@ -149,6 +207,14 @@ class Corpus:
             [tags] if isinstance(tags, str) else list(tags),
         )
         return [row["paper_id"] for row in rows]
+
+
+def _checked(text: str, k: int = 1) -> str:
+    if k < 1:
+        raise PinciteError("Ask for at least one hit.")
+    if not text.strip() or len(text) > MAX_QUERY_CHARACTERS:
+        raise PinciteError(f"Give a query of 1 to {MAX_QUERY_CHARACTERS:,} characters.")
+    return storable(text)
 
 
 def _open_current(folder: CorpusFolder) -> tuple[snapshots.Snapshot, duckdb.DuckDBPyConnection]:

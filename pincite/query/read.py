@@ -17,6 +17,7 @@ class Passage(TypedDict):
     paper_id: str
     citekey: str
     title: str | None
+    retracted: bool | None
     document_id: str
     page: int | None
     page_label: str | None
@@ -95,7 +96,7 @@ def read_passages(db: duckdb.DuckDBPyConnection, anchors: list[Anchor]) -> list[
         return []
     rows = fetch(
         db,
-        f"""SELECT span_id, paper_id, citekey, title, document_id, section, kind, s.flagged, text, lines,
+        f"""SELECT span_id, paper_id, citekey, title, retracted, document_id, section, kind, s.flagged, text, lines,
                    (SELECT map(list(page), list(label)) FROM pages
                     WHERE document_id = s.document_id AND page IN [line.page FOR line IN s.lines]) AS labels
             FROM (SELECT * FROM spans WHERE span_id IN ({", ".join("?" * len(anchors))})) s
@@ -121,6 +122,7 @@ def read_passages(db: duckdb.DuckDBPyConnection, anchors: list[Anchor]) -> list[
                 paper_id=span["paper_id"],
                 citekey=span["citekey"],
                 title=span["title"],
+                retracted=span["retracted"],
                 document_id=span["document_id"],
                 page=page,
                 page_label=(span["labels"] or {}).get(page),

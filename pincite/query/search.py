@@ -82,7 +82,7 @@ class Searcher:
         if rerank and scores:
             head = list(islice(capped(scores, indexes.paper_of, 2 * cap), settings.rerank_depth))
             texts = [self._for_reranker(chunk, is_one_paper) for chunk in self._chunks(head)]
-            stages["reranker"] = ordered(dict(zip(head, self._reranker.score(query, texts), strict=True)))
+            stages["reranker"] = ordered(dict(zip(head, self.reranker.score(query, texts), strict=True)))
             scores = blend(scores, stages["reranker"], within_paper=is_one_paper)
             if is_one_paper and query.rstrip().endswith("?"):
                 scores = favouring_the_body(scores, head, indexes.papers[indexes.paper_of(head[0])])
@@ -133,9 +133,9 @@ class Searcher:
         return chunk["text"] if is_one_paper else f"{chunk['context']}\n{chunk['text']}"
 
     @cached_property
-    def _reranker(self) -> Reranker:
+    def reranker(self) -> Reranker:
         try:
-            return load_reranker(*prepare_reranker(self._settings.search.reranker))
+            return load_reranker(*prepare_reranker(self._settings.search.reranker, self._settings.network.egress))
         except PinciteError as error:
             raise PinciteError(f"{error} To search without it, pass --no-rerank.") from None
 
@@ -143,7 +143,7 @@ class Searcher:
     def _encoder(self) -> Encoder:
         built_with, wanted = self._manifest.encoder, self._settings.encoder.model
         if wanted == built_with.model:
-            folder, record = prepare_encoder(self._settings.encoder)
+            folder, record = prepare_encoder(self._settings.encoder, self._settings.network.egress)
             if record == built_with:
                 return load_encoder(folder, record)
             wanted = "other weights or prefixes for it"

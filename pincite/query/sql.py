@@ -1,13 +1,13 @@
 """Running queries on a snapshot's database."""
 
+import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import duckdb
 import pyarrow as pa
 
 from pincite.errors import PinciteError
-from pincite.schemas.columns import arrow_schema
-from pincite.schemas.evaluations import EvaluationRow
 
 Row = dict[str, Any]
 
@@ -18,14 +18,19 @@ def fetch(db: duckdb.DuckDBPyConnection, query: str, *parameters: object) -> lis
         return _rows(cursor.execute(query, parameters))
 
 
-def run_select(db: duckdb.DuckDBPyConnection, query: str, evaluations: list[EvaluationRow]) -> list[Row]:
-    """Run a user's query. The connection itself can neither write nor reach another file."""
+def run_select(db: duckdb.DuckDBPyConnection, query: str, outside: Mapping[str, Callable[[], pa.Table]]) -> list[Row]:
+    """Run a user's query. The connection itself can neither write nor reach another file.
+
+    The tables that are stored `outside` the snapshot are read only if the query may want them.
+    """
     try:
         statements = duckdb.extract_statements(query, connection=db.cursor())
         if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
             raise PinciteError("Give exactly one SELECT statement. A snapshot cannot be changed.")
         with db.cursor() as cursor:
-            cursor.register("evaluations", pa.Table.from_pylist(evaluations, arrow_schema(EvaluationRow)))
+            for name, load in outside.items():
+                if re.search(rf"{name}|\bshow\b|tables|columns", query, re.IGNORECASE):
+                    cursor.register(name, load())
             return _rows(cursor.execute(statements[0]))
     except duckdb.PermissionException:
         raise PinciteError("A query can read the corpus's tables, and no other file.") from None

@@ -3,6 +3,7 @@
 A column is written `Annotated[type, "what it means", "SQL constraint"]`; both strings are optional.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
@@ -35,6 +36,12 @@ def columns(row_type: type) -> list[Column]:
 
 def arrow_schema(row_type: type) -> pa.Schema:
     return pa.schema([(column.name, column.arrow_type) for column in columns(row_type)])
+
+
+def arrow_table(row_type: type, rows: Iterable[Any]) -> pa.Table:
+    """From dicts or named tuples."""
+    dicts = [row._asdict() if isinstance(row, tuple) else row for row in rows]  # type: ignore[attr-defined]
+    return pa.Table.from_pylist(dicts, arrow_schema(row_type))
 
 
 def create_table(name: str, row_type: type) -> str:

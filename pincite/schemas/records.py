@@ -13,7 +13,10 @@ Technique = Literal[
     "hidden-layer", "behind-text", "actual-text", "ocr-layer", "invisible-characters", "hidden-markup", "metadata",
 ]  # fmt: skip
 
+ClaimKind = Literal["result", "method", "contribution", "limitation", "objective", "background", "other"]
+
 SECTION_SEPARATOR = " > "
+KEY_CLAIM = 0.5  # the least score of a key claim
 
 
 class Line(TypedDict):
@@ -28,10 +31,13 @@ class Line(TypedDict):
     y1: float
 
 
-class Span(TypedDict):
+class SpanText(TypedDict):
     kind: SpanKind
     section: str | None
     text: str
+
+
+class Span(SpanText):
     lines: list[Line]
 
 
@@ -65,6 +71,19 @@ class Region(TypedDict):
     box: list[float]
 
 
+class Reference(TypedDict):
+    """An entry of a reference list, taken apart."""
+
+    ordinal: int  # of its span
+    label: str | None
+    authors: list[str] | None
+    title: str | None
+    year: int | None
+    venue: str | None
+    doi: str | None
+    arxiv_id: str | None
+
+
 class Parsed(TypedDict):
     metadata: Metadata
     pages: list[Page]
@@ -73,6 +92,8 @@ class Parsed(TypedDict):
     sketch: list[int]
     wants_ocr: list[int]  # page numbers
     figures: list[Region]
+    has_references: bool
+    references: list[Reference]  # where the format itself takes them apart
 
 
 class OcrWord(TypedDict):
@@ -132,6 +153,52 @@ class Chunked(TypedDict):
 
 class Embedded(TypedDict):
     vectors: bytes  # float32, a row for each chunk
+
+
+class Quantity(TypedDict):
+    char_start: int
+    char_end: int
+    value: float
+    upper: float | None
+    unit: str | None
+
+
+class Claim(TypedDict):
+    ordinal: int
+    char_start: int
+    char_end: int
+    kind: ClaimKind
+    score: float
+    quantities: list[Quantity]
+
+
+class Claimed(TypedDict):
+    claims: list[Claim]
+
+
+class Reject(TypedDict):
+    quote: str
+    reason: str
+
+
+class Extracted(Claimed):
+    """What a language model found in one section."""
+
+    rejects: list[Reject]
+
+
+class Mention(TypedDict):
+    entry: int  # its index in `references`
+    ordinal: int
+    char_start: int  # of the sentence
+    char_end: int
+    marker: str
+
+
+class Cited(TypedDict):
+    references: list[Reference]
+    raw: list[str]  # one for each of them
+    mentions: list[Mention]
 
 
 def unknown_metadata() -> Metadata:

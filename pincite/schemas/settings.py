@@ -55,6 +55,7 @@ class EvaluationSettings(Section):
     split: str = Field("test", description="Which of a BEIR set's qrels to use.")
     qasper: list[str] = Field([], description="QASPER files for `pincite eval`.")
     pairs: list[str] = Field([], description="Folders of NAME.pdf with NAME.xml in JATS, for `pincite eval`.")
+    ncg: list[str] = Field([], description="NLPContributionGraph archives for `pincite eval`.")
     limit: int | None = Field(None, gt=0, description="Use only this many of a public set's questions or papers.")
 
 
@@ -72,12 +73,49 @@ class Endpoint(Section):
     model: str = Field("", description="The model's name there.")
     key_variable: str | None = Field(None, description="The environment variable that holds the API key.")
     seconds: float = Field(100, gt=0, description="How long to wait for a reply.")
+    remote: bool = Field(False, description="Must be true before papers' text goes to another machine.")
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
         if bool(self.url) != bool(self.model):
             raise ValueError("give both url and model")
         return self
+
+
+class ChatEndpoint(Endpoint):
+    context_tokens: int = Field(4096, ge=1024, description="The window that the server gives the model.")
+    reply_tokens: int = Field(800, ge=1, description="A reply that needs more is a failure.")
+    usd_per_million_in: float | None = Field(None, ge=0, description="The price of prompt tokens. Unset: unknown.")
+    usd_per_million_out: float | None = Field(None, ge=0, description="The price of the reply's tokens.")
+
+    @model_validator(mode="after")
+    def _leaves_room(self) -> Self:
+        if self.reply_tokens > self.context_tokens - 700:
+            raise ValueError("context_tokens must exceed reply_tokens by 700 or more")
+        return self
+
+
+class _Budgeted(Section):
+    chat: ChatEndpoint = ChatEndpoint()
+    budget_tokens: int | None = Field(None, gt=0, description="For one build. A model needs this or `budget_usd`.")
+    budget_usd: float | None = Field(None, ge=0, description="It needs both of the prices.")
+
+    @model_validator(mode="after")
+    def _can_be_enforced(self) -> Self:
+        if self.chat.url and self.budget_tokens is None and self.budget_usd is None:
+            raise ValueError("a language model needs a budget: set budget_tokens or budget_usd")
+        if self.budget_usd is not None and None in (self.chat.usd_per_million_in, self.chat.usd_per_million_out):
+            raise ValueError("budget_usd needs chat.usd_per_million_in and chat.usd_per_million_out")
+        return self
+
+
+class ClaimsSettings(_Budgeted):
+    parallel: int = Field(4, ge=1, le=64, description="How many sections the model is given at once.")
+
+
+class AskSettings(_Budgeted):
+    budget_tokens: int | None = Field(100_000, gt=0, description="For one question.")
+    budget_seconds: float = Field(300, gt=0, description="For one question.")
 
 
 class ScreenSettings(Section):
@@ -157,6 +195,8 @@ class Settings(BaseSettings):
     parse: ParseSettings = ParseSettings()
     vision: Endpoint = Endpoint()
     screen: ScreenSettings = ScreenSettings()
+    claims: ClaimsSettings = ClaimsSettings()
+    ask: AskSettings = AskSettings()
     network: NetworkSettings = NetworkSettings()
     limits: Limits = Limits()
     build: BuildSettings = BuildSettings()

@@ -2,15 +2,18 @@
 
 from typing import Annotated, Literal, TypedDict
 
-from pincite.schemas.records import Line, PageMethod, SpanKind, Technique
+from pincite.schemas.records import ClaimKind, Line, PageMethod, SpanKind, Technique
 
 Status = Literal["indexed", "partial", "held", "failed", "missing"]
 Action = Literal["dropped", "held", "released", "flagged"]
 Role = Literal["main", "version", "supplement"]
+MatchedBy = Literal["doi", "arxiv", "title"]
 
 _KEY = "PRIMARY KEY"
 _PAPER = "REFERENCES papers (paper_id)"
 _DOCUMENT = "REFERENCES documents (document_id)"
+_SPAN = "REFERENCES spans (span_id)"
+_RANGE = "CHECK (0 <= char_start AND char_start < char_end)"
 
 
 class PaperRow(TypedDict):
@@ -72,9 +75,9 @@ class ChunkRow(TypedDict):
 
     chunk_id: Annotated[int, "Its row in the bm25s index, and its id in LanceDB.", _KEY]
     paper_id: Annotated[str, "", _PAPER]
-    span_id: Annotated[str, "", "REFERENCES spans (span_id)"]
+    span_id: Annotated[str, "", _SPAN]
     char_start: Annotated[int, "In code points, from 0."]
-    char_end: Annotated[int, "Exclusive.", "CHECK (0 <= char_start AND char_start < char_end)"]
+    char_end: Annotated[int, "Exclusive.", _RANGE]
     page: Annotated[int | None, "Where the chunk starts."]
     context: Annotated[str, "Indexed with the text: the section, or a table's caption and header."]
     text: str
@@ -91,6 +94,93 @@ class FindingRow(TypedDict):
     action: Annotated[Action, "Unseen text is always left out; `held` and `released` say more about its document."]
 
 
+class ClaimRow(TypedDict):
+    """What a paper says, in its own words. Triggers refuse a quote that is not its span's text at its offsets."""
+
+    claim_id: Annotated[str, "It is also the claim's anchor.", _KEY]
+    span_id: Annotated[str, "", _SPAN]
+    char_start: int
+    char_end: Annotated[int, "", _RANGE]
+    quote: Annotated[str, "", "CHECK (length(quote) = char_end - char_start)"]
+    kind: ClaimKind
+    score: Annotated[float, "0.5 and above marks a key claim.", "CHECK (score BETWEEN 0 AND 1)"]
+    extractor: Annotated[str, "`classifier`, or the language model's name."]
+
+
+class QuantityRow(TypedDict):
+    """The numbers in claims."""
+
+    claim_id: Annotated[str, "", "REFERENCES claims (claim_id)"]
+    anchor: str
+    text: Annotated[str, "As printed."]
+    value: float
+    upper: Annotated[float | None, "The other end of a range."]
+    unit: Annotated[str | None, "As printed."]
+    from_ocr: Annotated[bool, "It stands on a page that was read from pixels, so check it against the page."]
+
+
+class RejectRow(TypedDict):
+    """What a language model offered as a claim, and could not be anchored. It is the model's text, not a paper's."""
+
+    document_id: Annotated[str, "", _DOCUMENT]
+    quote: str
+    reason: str
+    extractor: str
+
+
+class ReferenceRow(TypedDict):
+    """Each entry of each paper's reference list."""
+
+    reference_id: Annotated[str, "The entry's span, and so its anchor.", f"{_KEY} {_SPAN}"]
+    paper_id: Annotated[str, "The citing paper.", _PAPER]
+    ordinal: Annotated[int, "Its place in the list, from 0."]
+    label: Annotated[str | None, "The number or key printed before it."]
+    raw: str
+    authors: Annotated[list[str] | None, "As printed."]
+    title: str | None
+    year: int | None
+    venue: str | None
+    doi: str | None
+    arxiv_id: str | None
+    work_id: Annotated[str, "The same in every entry that names one work, by identifier or by title and author."]
+    cited_paper_id: Annotated[str | None, "NULL if the work is not in the corpus, or could be two of its papers."]
+
+
+class CitationRow(TypedDict):
+    """Which paper of the corpus cites which."""
+
+    citing_paper_id: Annotated[str, "", _PAPER]
+    cited_paper_id: Annotated[str, "", _PAPER]
+    matched_by: Annotated[Literal[MatchedBy, "service"], "`service`: only Crossref's list says so."]
+
+
+class MentionRow(TypedDict):
+    """Each in-text citation of each entry."""
+
+    reference_id: Annotated[str, "", "REFERENCES bibliography (reference_id)"]
+    citing_paper_id: str
+    cited_paper_id: str | None
+    span_id: Annotated[str, "", _SPAN]
+    char_start: int
+    char_end: Annotated[int, "", _RANGE]
+    anchor: Annotated[str, "The citing sentence's."]
+    marker: Annotated[str, "As printed, such as `[4-7]`."]
+
+
+_FALSE_QUOTE = "quote <> substring(text, char_start + 1, char_end - char_start)"
+# A trigger must write to another table. `error` stops it first.
+TRIGGERS = [
+    f"""CREATE TRIGGER {table}_{event}_keeps_quotes_true AFTER {event} ON {table} REFERENCING NEW TABLE AS fresh
+        FOR EACH STATEMENT INSERT INTO rejects (quote)
+        SELECT error('A claim must quote its span exactly: ' || claim_id)
+        FROM fresh JOIN {other} USING (span_id) WHERE {_FALSE_QUOTE}"""
+    for table, event, other in (
+        ("claims", "insert", "spans"),
+        ("claims", "update", "spans"),
+        ("spans", "update", "claims"),
+    )
+]
+
 MARKER = "[text withheld: it seems addressed to a language model]"
 
 # Each view's description and query.
@@ -102,7 +192,33 @@ VIEWS = {
                               WHERE heading.flagged AND heading.document_id = spans.document_id
                               AND contains(spans.section, heading.text)), '{MARKER}', section) AS section
             FROM spans""",
-    )
+    ),
+    "citing_sentences": (
+        "Who cites what, and in what words: `mentions`, with each `sentence` and its `page`.",
+        """SELECT mentions.*, substring(text, char_start + 1, char_end - char_start) AS sentence,
+                  [line.page FOR line IN lines IF line.char_end > char_start][1] AS page
+           FROM mentions JOIN spans USING (span_id)""",
+    ),
+    "cited_works": (
+        "Each work in `bibliography` once, with the `paper_id` that it has here, if any, and how many papers it is "
+        "`cited_by`.",
+        """SELECT work_id, min(cited_paper_id) AS paper_id, first(title ORDER BY title IS NULL, raw) AS title,
+                  first(authors ORDER BY len(authors) DESC, raw) AS authors, max(year) AS year, min(venue) AS venue,
+                  min(doi) AS doi, min(arxiv_id) AS arxiv_id, min(raw) AS raw, count(DISTINCT paper_id) AS cited_by
+           FROM bibliography GROUP BY work_id""",
+    ),
+    "missing_works": (
+        "The `cited_works` whose text the corpus does not hold, the most cited first.",
+        """FROM cited_works
+           WHERE paper_id IS NULL OR paper_id NOT IN (SELECT paper_id FROM documents WHERE role IS NOT NULL)
+           ORDER BY cited_by DESC, work_id""",
+    ),
+    "related_papers": (
+        "For each `paper_id`, each `related_paper_id` with which it has `shared_references`.",
+        """SELECT one.paper_id, other.paper_id AS related_paper_id, count(DISTINCT work_id) AS shared_references
+           FROM bibliography one JOIN bibliography other USING (work_id)
+           WHERE one.paper_id <> other.paper_id GROUP BY ALL""",
+    ),
 }
 
 TABLES: dict[str, type] = {
@@ -112,4 +228,10 @@ TABLES: dict[str, type] = {
     "spans": SpanRow,
     "chunks": ChunkRow,
     "findings": FindingRow,
+    "claims": ClaimRow,
+    "quantities": QuantityRow,
+    "rejects": RejectRow,
+    "bibliography": ReferenceRow,
+    "citations": CitationRow,
+    "mentions": MentionRow,
 }

@@ -19,6 +19,10 @@ def find_arxiv_id(text: str) -> str | None:
     return match[1] if match else None
 
 
+def is_preprint_doi(doi: str) -> bool:
+    return bool(re.match(r"10\.(1101/\d|64898/|48550/|21203/|20944/|2139/|26434/|3123\d/)", doi))
+
+
 def _without_trailing_punctuation(doi: str) -> str:
     while doi[-1] in ".,;:'>]" or (doi[-1] == ")" and doi.count(")") > doi.count("(")):
         doi = doi[:-1]

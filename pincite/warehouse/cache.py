@@ -50,7 +50,11 @@ class StageCache(Generic[Record]):
             self.commits += 1
 
     def tables(self, keys: Iterable[str], columns: Iterable[str]) -> Iterator[pa.Table]:
-        """The keys' rows, a batch at a time and in no set order, with a `key` column first."""
+        """The keys' rows, a batch at a time and in no set order, with a `key` column first.
+
+        A column such as `spans.text` reads that one member of a list's items.
+        """
+        columns = [name.replace(".", ".list.element.") for name in columns]
         wanted = defaultdict(list)
         for key in set(keys):
             wanted[self._batch_of[key]].append(key)

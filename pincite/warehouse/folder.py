@@ -53,13 +53,17 @@ class CorpusFolder:
         return self.root / "evaluations"
 
     @property
+    def traces(self) -> Path:
+        return self.root / "traces"
+
+    @property
     def dagster_home(self) -> Path:
         return self.root / "dagster"
 
     @property
     def built(self) -> list[Path]:
         """The folders that pincite owns and cleans up."""
-        return [self.blobs, self.cache, self.snapshots, self.state, self.evaluations, self.dagster_home]
+        return [self.blobs, self.cache, self.snapshots, self.state, self.evaluations, self.traces, self.dagster_home]
 
     def blob(self, document_id: str) -> Path:
         return self.blobs / document_id[:2] / document_id

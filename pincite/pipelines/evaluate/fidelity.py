@@ -10,6 +10,7 @@ from pincite.digest import file_digest
 from pincite.errors import PinciteError
 from pincite.pipelines.context import Build
 from pincite.pipelines.evaluate import jats
+from pincite.pipelines.evaluate.bibliography import reference_figures
 from pincite.pipelines.evaluate.results import Measured, Suite
 from pincite.pipelines.evaluate.scratch import evaluate_on_files
 from pincite.pipelines.evaluate.statistics import shares_by_paper
@@ -53,7 +54,7 @@ def own_pairs_suite(build: Build) -> Suite:
 
 
 def _measure(twins: Twins, corpus: Corpus) -> Measured:
-    return Measured(shares_by_paper("parse", _count_intact(twins, corpus)))
+    return Measured([*shares_by_paper("parse", _count_intact(twins, corpus)), *reference_figures(twins, corpus)])
 
 
 def _count_intact(twins: Twins, corpus: Corpus) -> dict[str, list[tuple[int, int]]]:

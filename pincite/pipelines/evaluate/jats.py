@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml import etree
 
@@ -39,6 +39,47 @@ def sentences(article: Element) -> Iterator[str]:
 
 def table_rows(article: Element) -> Iterator[str]:
     return ("".join(row.itertext()) for row in article.iterfind(".//tbody/tr") if len(row) > 1)
+
+
+class Entry(NamedTuple):
+    id: str
+    text: str
+    title: str
+    year: str
+
+
+def doi(article: Element) -> str:
+    return str(article.xpath("string(//article-meta/article-id[@pub-id-type='doi'])")).lower()
+
+
+def entries(article: Element) -> list[Entry]:
+    """The title and year are empty where the publisher did not mark them."""
+    return [
+        Entry(
+            ref.get("id", ""),
+            " ".join(ref.itertext()),
+            ref.xpath("string((.//article-title | .//chapter-title)[1])")
+            or ref.xpath("string(.//*[@publication-type='book']/source)"),
+            ref.xpath("string(.//year)").strip()[:4],
+        )
+        for ref in article.iterfind(".//ref")
+    ]
+
+
+def links(article: Element) -> Iterator[tuple[str, str]]:
+    """Each in-text citation: the id of its entry, and the text of the paragraph or table that it stands in."""
+    ids = [entry.id for entry in entries(article)]
+    for link in article.xpath("//xref[@rid]"):
+        blocks = link.xpath("ancestor::table | ancestor::p | ancestor::title")
+        if not blocks or not (cited := [rid for rid in link.get("rid").split() if rid in ids]):
+            continue
+        # A range is marked by its two ends, or by its first with the rest in its text.
+        after, written = link.getnext(), re.fullmatch(r"\W*(\d+)[-–](\d+)\W*", "".join(link.itertext()))
+        if after is not None and after.get("rid") in ids and re.fullmatch(r"\]?\s?[-–−]\s?\[?", link.tail or ""):
+            cited = ids[ids.index(cited[0]) : ids.index(after.get("rid"))]
+        elif written and len(cited) == 1 and ids.index(cited[0]) + 1 == int(written[1]):
+            cited = ids[int(written[1]) - 1 : int(written[2])]
+        yield from ((rid, "".join(blocks[-1].itertext())) for rid in cited)
 
 
 def _prose(node: Element) -> str:

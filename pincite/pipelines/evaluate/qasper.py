@@ -37,7 +37,7 @@ def evaluate_qasper(build: Build, name: str) -> Evaluation:
         partial(_measure, questions),
         questions,
     )
-    return evaluate_on_records(build, suite, records)
+    return evaluate_on_records(build, suite, records, embed=True)
 
 
 def _read(path: Path) -> Any:

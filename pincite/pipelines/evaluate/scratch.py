@@ -33,11 +33,11 @@ def evaluate_on_files(build: Build, suite: Suite, files: Sequence[Path], *, embe
     return evaluate(scratch, snapshot, suite, build.folder.evaluations)
 
 
-def evaluate_on_records(build: Build, suite: Suite, records: Iterable[dict[str, str]]) -> Evaluation:
+def evaluate_on_records(build: Build, suite: Suite, records: Iterable[dict[str, str]], *, embed: bool) -> Evaluation:
     path = _folder(build, suite).root / "records.jsonl"
     with committing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(record) + "\n" for record in records)
-    return evaluate_on_files(build, suite, [path], embed=True)
+    return evaluate_on_files(build, suite, [path], embed=embed)
 
 
 def _folder(build: Build, suite: Suite) -> CorpusFolder:

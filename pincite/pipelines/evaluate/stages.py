@@ -3,6 +3,7 @@
 from pincite.pipelines.context import Build
 from pincite.pipelines.evaluate.beir import evaluate_beir
 from pincite.pipelines.evaluate.fidelity import evaluate_pairs, own_pairs_suite
+from pincite.pipelines.evaluate.ncg import evaluate_ncg
 from pincite.pipelines.evaluate.qasper import evaluate_qasper
 from pincite.pipelines.evaluate.questions import questions_suite
 from pincite.pipelines.evaluate.results import evaluate
@@ -20,5 +21,10 @@ def evaluate_corpus(build: Build) -> list[Evaluation]:
 
 def evaluate_public(build: Build) -> list[Evaluation]:
     settings = build.settings.evaluation
-    wanted = [(evaluate_beir, settings.beir), (evaluate_qasper, settings.qasper), (evaluate_pairs, settings.pairs)]
+    wanted = [
+        (evaluate_beir, settings.beir),
+        (evaluate_qasper, settings.qasper),
+        (evaluate_pairs, settings.pairs),
+        (evaluate_ncg, settings.ncg),
+    ]
     return [run(build, name) for run, names in wanted for name in names]

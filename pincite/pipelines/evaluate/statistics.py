@@ -48,3 +48,14 @@ def shares_by_paper(arm: str, counts: Mapping[str, Sequence[tuple[int, int]]]) -
         for right, n in [(sum(group[0] for group in groups), sum(group[1] for group in groups))]
         if n
     ]
+
+
+def precision_and_recall(arm: str, name: str, papers: Sequence[tuple[int, int, int]]) -> list[Figure]:
+    """From how many were right, found and wanted in each paper. F1's n is the number wanted."""
+    counts = {
+        f"{name}: precision": [(right, found) for right, found, _ in papers],
+        f"{name}: recall": [(right, wanted) for right, _, wanted in papers],
+    }
+    halves = [(2 * right, found + wanted) for right, found, wanted in papers]
+    n = sum(wanted for *_, wanted in papers)
+    return [*shares_by_paper(arm, counts), *([ratio(arm, f"{name}: F1", halves, n)] if n else [])]

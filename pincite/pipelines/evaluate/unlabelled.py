@@ -17,6 +17,10 @@ _COVERAGE = {
     "documents fully indexed": ("documents", "status = 'indexed'"),
     "pages read": ("pages", "method <> 'unread'"),
     "passages embedded": ("chunks", "embedded"),
+    "claims that quote their span": (
+        "claims JOIN spans USING (span_id)",
+        "quote = substring(text, char_start + 1, char_end - char_start)",
+    ),
     "passages that quote their span": (
         "chunks c JOIN spans s USING (span_id)",
         "c.text = substring(s.text, char_start + 1, char_end - char_start)",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pincite.pipelines.catalog import CATALOGUED, take_catalog
 from pincite.pipelines.context import Build, Stage, Tally, until_work_is_done
 from pincite.pipelines.index.chunker import chunk_document
-from pincite.pipelines.parse.stage import PARSE
+from pincite.pipelines.parse.stage import PARSE, TEXTS
 from pincite.pipelines.runner import run_stage
 from pincite.pipelines.workers import Task
 from pincite.schemas.records import Chunked
@@ -47,9 +47,9 @@ def chunk_documents(build: Build) -> Tally:
 
     def tasks(keys: list[str]) -> Iterator[Task[Chunked]]:
         by_reading = {jobs[key].reading: jobs[key] for key in keys}
-        for reading, parsed in readings.results(by_reading, "spans"):
+        for reading, parsed in readings.results(by_reading, *TEXTS):
             job = by_reading[reading]
-            versions = readings.results(job.earlier_versions, "spans")
+            versions = readings.results(job.earlier_versions, "spans.text")
             earlier = [span["text"] for _, version in versions for span in version["spans"]]
             call = partial(chunk_document, parsed["spans"], earlier, model, encoder.document_prefix, _window(build))
             yield Task(job.key, call)

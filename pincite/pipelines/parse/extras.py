@@ -9,7 +9,7 @@ from pincite.pipelines.parse.stage import OCR, TRANSCRIBE, read_again, read_opti
 from pincite.pipelines.runner import run_stage
 from pincite.pipelines.workers import Task
 from pincite.schemas.records import Recognised, Region, Transcribed
-from pincite.schemas.settings import Endpoint
+from pincite.schemas.settings import Settings
 
 _FIGURE_PIXELS = 1024
 _PROMPT = (
@@ -39,7 +39,7 @@ def read_pixels(build: Build) -> Tally:
                 extras.entry.format,
                 figure,
                 options,
-                build.settings.vision,
+                build.settings,
             ),
         )
         for extras in wanted
@@ -59,7 +59,7 @@ def _recognise(path: Path, file_format: str, page: int, options: ReadOptions) ->
     return recognise_page(path, file_format, page, options)
 
 
-def _transcribe(path: Path, file_format: str, figure: Region, options: ReadOptions, endpoint: Endpoint) -> Transcribed:
+def _transcribe(path: Path, file_format: str, figure: Region, options: ReadOptions, settings: Settings) -> Transcribed:
     import pymupdf
 
     from pincite.models.chat import ask
@@ -69,4 +69,4 @@ def _transcribe(path: Path, file_format: str, figure: Region, options: ReadOptio
     area = pymupdf.Rect(figure["box"]) + (-12, -12, 12, 12)  # noqa: RUF005 (a rectangle, not a list)
     zoom = min(4, _FIGURE_PIXELS / max(area.width, area.height))
     png = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), clip=area, annots=False).tobytes("png")
-    return Transcribed(text=ask(endpoint, _PROMPT, png))
+    return Transcribed(text=ask(settings.vision, settings.network.egress, _PROMPT, png))

@@ -9,6 +9,7 @@ from pincite.schemas.records import (
     Metadata,
     Page,
     Parsed,
+    Reference,
     Region,
     Span,
     SpanKind,
@@ -31,6 +32,7 @@ class Reading:
     unseen: list[Unseen] = field(default_factory=list)
     wants_ocr: list[int] = field(default_factory=list)
     figures: list[Region] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
     _headings: list[tuple[int, str]] = field(default_factory=list)
 
     def add(self, span: Span, level: int = 1) -> None:
@@ -47,6 +49,13 @@ class Reading:
     def add_text(self, kind: SpanKind, text: str, level: int = 1) -> None:
         """Append a span that stands on no page."""
         self.add(Span(kind=kind, section=None, text=self._visible(text), lines=[]), level)
+
+    def add_reference(self, raw: str, reference: Reference) -> None:
+        """Append an entry of the reference list that the format has taken apart."""
+        ordinal = len(self.spans)
+        self.add_text("reference", raw)
+        if len(self.spans) > ordinal:
+            self.references.append(reference | {"ordinal": ordinal})
 
     def add_transcription(self, figure: Region, text: str) -> None:
         """Insert a model's account of a figure after the text that starts on its page."""
@@ -79,6 +88,8 @@ class Reading:
             sketch=sketch(own_text or [span["text"] for span in self.spans]),
             wants_ocr=self.wants_ocr,
             figures=self.figures,
+            has_references=len(own_text) < len(self.spans),
+            references=self.references,
         )
 
     def _visible(self, text: str) -> str:

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
+from pincite.net.egress import may_see
 from pincite.pipelines.context import Build, Stage, Tally, inventory, until_work_is_done
 from pincite.pipelines.parse.document import parse_document
 from pincite.pipelines.parse.options import ReadOptions
@@ -12,9 +13,11 @@ from pincite.schemas.formats import PAGED
 from pincite.schemas.records import Parsed, Recognised, Region, Transcribed
 from pincite.sources.inventory import Entry
 
-PARSE = Stage("parse", 1, Parsed, "Reading")
+PARSE = Stage("parse", 2, Parsed, "Reading")
 OCR = Stage("ocr", 1, Recognised, "OCR")
 TRANSCRIBE = Stage("transcribe", 1, Transcribed, "Transcribing figures")
+
+TEXTS = ("spans.kind", "spans.section", "spans.text")  # without the line boxes, which are most of a reading
 
 
 class Extras(NamedTuple):
@@ -52,6 +55,7 @@ def parse_documents(build: Build) -> Tally:
 @until_work_is_done(PARSE.name)
 def wanted_extras(build: Build) -> list[Extras]:
     entries, cache, vision = _entries(build), build.cache(PARSE), build.settings.vision
+    withheld = {entry.document_id for entry in inventory(build) if not may_see(vision.url, entry.tags)}
     paged = [key for key, entry in entries.items() if entry.format in PAGED and cache.succeeded(key)]
     found = []
     for key, parsed in cache.results(paged, "wants_ocr", "figures"):
@@ -59,7 +63,9 @@ def wanted_extras(build: Build) -> list[Extras]:
         # Which words OCR is to check depends on the parser, so its key is part of this one.
         pages = {OCR.key(key, page): page for page in parsed["wants_ocr"]}
         figures = {
-            TRANSCRIBE.key(document_id, figure, vision.model): figure for figure in parsed["figures"] if vision.url
+            TRANSCRIBE.key(document_id, figure, vision.model): figure
+            for figure in parsed["figures"]
+            if vision.url and document_id not in withheld
         }
         if pages or figures:
             found.append(Extras(entries[key], key, pages, figures))

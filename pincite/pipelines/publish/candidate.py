@@ -8,6 +8,7 @@ from typing import get_args
 from pincite import __version__
 from pincite.errors import PinciteError
 from pincite.files import write_text
+from pincite.pipelines.citations.stage import finished_reference_jobs, resolved_file
 from pincite.pipelines.context import Build, Tally
 from pincite.pipelines.intake import load_listing
 from pincite.pipelines.plan import make_plan
@@ -24,6 +25,8 @@ def assemble_candidate(build: Build) -> Tally:
     snapshot = plan.snapshot
     if not (snapshot.keywords.exists() and snapshot.vectors.exists()):
         raise PinciteError("The indexes are out of date. Materialise `keyword_index` and `vector_index` first.")
+    if finished_reference_jobs(build) and not resolved_file(build).exists():
+        raise PinciteError("The citation graph is out of date. Materialise `citations` first.")
     written = write_part(snapshot.tables, snapshot.path.name, partial(write_database, build, plan))
     write_manifest(snapshot, build.encoder[1], load_listing(build).skipped)
     _ = build.reranker  # fetched now, so that no search needs the network

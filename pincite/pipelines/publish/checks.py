@@ -73,6 +73,14 @@ CHECKS: dict[str, tuple[str, Callable[[Build, Snapshot], int]]] = {
             "OR c.text <> substring(s.text, c.char_start + 1, c.char_end - c.char_start)",
         ),
     ),
+    "claims_quote_their_spans": (
+        "Each claim's quote is its span's text at its offsets.",
+        partial(
+            _rows,
+            "SELECT 1 FROM claims LEFT JOIN spans USING (span_id) "
+            "WHERE quote IS DISTINCT FROM substring(text, char_start + 1, char_end - char_start)",
+        ),
+    ),
     "pages_are_accounted_for": (
         "No page is left out, and a document with an unread page is marked partial.",
         partial(

@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
-import pyarrow as pa
 
 from pincite.pipelines.context import Build
 from pincite.pipelines.index.chunks import CHUNK
 from pincite.pipelines.parse.stage import PARSE
 from pincite.pipelines.plan import Placement, Plan
+from pincite.pipelines.publish.citation_tables import write_citations
+from pincite.pipelines.publish.claim_tables import write_claims
 from pincite.pipelines.screen.stage import SCREEN, screen_key
-from pincite.schemas.columns import arrow_schema, create_table
-from pincite.schemas.tables import TABLES, VIEWS, FindingRow
+from pincite.schemas.columns import arrow_table, create_table
+from pincite.schemas.tables import TABLES, TRIGGERS, VIEWS, FindingRow
 from pincite.warehouse.snapshots import DATABASE_FILE
 
 _PAGES = """
@@ -111,7 +112,7 @@ def write_database(build: Build, plan: Plan, folder: Path) -> None:
             ("judged", _Judged, judged),
             ("placements", Placement, plan.placements),
         ):
-            db.register(name, pa.Table.from_pylist([row._asdict() for row in rows], arrow_schema(row_type)))
+            db.register(name, arrow_table(row_type, rows))
         parsed = [reading.key for reading in readings]
         for statement, cached in (
             (_PAGES, build.cache(PARSE).reader(parsed, "pages")),
@@ -121,14 +122,18 @@ def write_database(build: Build, plan: Plan, folder: Path) -> None:
         ):
             db.register("cached", cached)
             db.execute(statement)
+        write_claims(db, build, plan.claims)
+        write_citations(db, build)
 
 
 def create_schema(db: duckdb.DuckDBPyConnection) -> None:
     for name, row_type in TABLES.items():
         db.execute(create_table(name, row_type))
+    for trigger in TRIGGERS:
+        db.execute(trigger)
     for name, (_, query) in VIEWS.items():
         db.execute(f"CREATE VIEW {name} AS {query}")
 
 
 def insert_rows(db: duckdb.DuckDBPyConnection, table: str, rows: Sequence[Mapping[str, object]]) -> None:
-    db.from_arrow(pa.Table.from_pylist(rows, arrow_schema(TABLES[table]))).insert_into(table)
+    db.from_arrow(arrow_table(TABLES[table], rows)).insert_into(table)

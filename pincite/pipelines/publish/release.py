@@ -4,6 +4,8 @@ from dataclasses import replace
 from typing import Any, NoReturn
 
 from pincite.errors import PinciteError
+from pincite.pipelines.citations.stage import REFERENCES, read_references, reference_jobs, resolve_references
+from pincite.pipelines.claims.stage import CLAIMS, SECTION_CLAIMS, claim_jobs, find_claims
 from pincite.pipelines.context import Build, Stage, Tally, inventory
 from pincite.pipelines.index.chunks import CHUNK, chunk_documents
 from pincite.pipelines.index.embeddings import EMBED
@@ -18,7 +20,18 @@ from pincite.pipelines.publish.withdrawals import republish_without_withdrawn
 from pincite.pipelines.screen.stage import SCREEN, SECOND_LOOK, screen_documents, screen_key, second_look_key
 from pincite.warehouse import cleanup, snapshots
 
-_STAGES: list[Stage[Any]] = [PARSE, OCR, TRANSCRIBE, SCREEN, SECOND_LOOK, CHUNK, EMBED]
+_STAGES: list[Stage[Any]] = [
+    PARSE,
+    OCR,
+    TRANSCRIBE,
+    SCREEN,
+    SECOND_LOOK,
+    CHUNK,
+    EMBED,
+    CLAIMS,
+    SECTION_CLAIMS,
+    REFERENCES,
+]
 
 
 def publish(build: Build) -> Tally:
@@ -44,9 +57,8 @@ def publish_so_far(build: Build) -> None:
     if baseline(build):  # half a refresh cannot be judged on the user's questions
         return
     interim = replace(build, interim=True, retry_failed=False, publish_anyway=False, publish_so_far=None)
-    read_again(interim)
-    screen_documents(interim)
-    chunk_documents(interim)
+    for stage in (read_again, screen_documents, chunk_documents, read_references, resolve_references, find_claims):
+        stage(interim)
     plan = make_plan(interim)
     current = snapshots.current(build.folder)
     counts = current.manifest().counts if current else {"chunks": 1, "vectors": 0}
@@ -73,5 +85,7 @@ def _in_use(build: Build, plan: Plan) -> set[str]:
         *(key for extras in wanted_extras(build) for key in (*extras.pages, *extras.figures)),
         *(key for reading in plan.catalog.readings.values() for key in (reading, screen_key(build, reading))),
         *(second_look_key(build, finding.mark) or "" for found in plan.catalog.findings.values() for finding in found),
+        *(job.key for jobs in claim_jobs(build) for job in jobs),
+        *(job.key for job in reference_jobs(build)),
         *(key for placement in plan.placements for key in (placement.chunk_key, placement.embed_key)),
     }

@@ -19,13 +19,25 @@ from pincite.warehouse.snapshots import DATABASE_FILE, VECTOR_TABLE, Snapshot, w
 
 _BATCH_ROWS = 10_000
 
-# A row stays if what it belongs to does. The first of these columns that its table has decides.
+# A row stays if all that it belongs to does.
 _OWNERS = {
+    "reference_id": "FROM spans SELECT span_id",
     "span_id": "FROM spans SELECT span_id",
+    "claim_id": "FROM claims SELECT claim_id",
     "document_id": "FROM documents SELECT document_id WHERE paper_id IS NOT NULL",
-    "paper_id": "FROM papers SELECT paper_id",
+    "citing_paper_id": "FROM papers SELECT paper_id",
+    "cited_paper_id": "FROM papers SELECT paper_id",
 }
-_REWRITTEN = {"chunk_id": "row_number() OVER (ORDER BY chunk_id) - 1"}
+_NOT_OWNERS = {
+    ("spans", "span_id"),
+    ("claims", "claim_id"),
+    ("bibliography", "cited_paper_id"),
+    ("mentions", "cited_paper_id"),
+}
+_REWRITTEN = {
+    "chunk_id": "row_number() OVER (ORDER BY chunk_id) - 1",
+    "cited_paper_id": "if(cited_paper_id IN (FROM papers SELECT paper_id), cited_paper_id, NULL)",
+}
 
 
 def write_subset(source: Snapshot, target: Snapshot, documents: list[DocumentRow]) -> None:
@@ -49,9 +61,10 @@ def _write_tables(source: Snapshot, documents: list[DocumentRow], folder: Path) 
             elif table == "documents":
                 insert_rows(new, table, documents)
             else:
-                owner = next(name for name in _OWNERS if name in names and (name, table) != ("span_id", "spans"))
+                owners = [name for name in _OWNERS if name in names and (table, name) not in _NOT_OWNERS]
+                is_kept = " AND ".join(f"old.{name} IN ({_OWNERS[name]})" for name in owners)
                 values = ", ".join(_REWRITTEN.get(name, name) for name in names)
-                new.execute(f"INSERT INTO {table} SELECT {values} FROM old WHERE {owner} IN ({_OWNERS[owner]})")
+                new.execute(f"INSERT INTO {table} SELECT {values} FROM old WHERE {is_kept}")
 
 
 def _write_keywords(target: Snapshot, path: Path) -> None:

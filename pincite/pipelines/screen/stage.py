@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from pincite.pipelines.context import Build, Stage, Tally
-from pincite.pipelines.parse.stage import PARSE, current_readings
+from pincite.net.egress import may_see
+from pincite.pipelines.context import Build, Stage, Tally, inventory
+from pincite.pipelines.parse.stage import PARSE, TEXTS, current_readings
 from pincite.pipelines.progress import console
 from pincite.pipelines.runner import run_stage
 from pincite.pipelines.screen.marks import screen_document
@@ -40,22 +41,28 @@ def screen_documents(build: Build) -> Tally:
     readings = {screen_key(build, key): key for key in current_readings(build).values() if parsed.succeeded(key)}
 
     def tasks(keys: list[str]) -> Iterator[Task[Screened]]:
-        for reading, result in parsed.results((readings[key] for key in keys), "metadata", "spans", "unseen"):
+        for reading, result in parsed.results(
+            (readings[key] for key in keys), "metadata", *TEXTS, "spans.lines.page", "unseen"
+        ):
             yield Task(screen_key(build, reading), partial(screen_document, result))
 
     tally = run_stage(build, SCREEN, dict.fromkeys(readings, 1.0), tasks)
-    marks = (
-        mark
-        for _, result in screened.results(filter(screened.succeeded, readings), "marks")
-        for mark in result["marks"]
-    )
+    by_document, url = current_readings(build), build.settings.screen.chat.url
+    withheld = {
+        by_document.get(entry.document_id) for entry in inventory(build) if url and not may_see(url, entry.tags)
+    }
+    shown = [key for key, reading in readings.items() if screened.succeeded(key) and reading not in withheld]
+    marks = (mark for _, result in screened.results(shown, "marks") for mark in result["marks"])
     _take_second_looks(build, {key: mark["text"] for mark in marks if (key := second_look_key(build, mark))})
     return tally
 
 
 def _take_second_looks(build: Build, texts: dict[str, str]) -> None:
     def tasks(keys: list[str]) -> Iterator[Task[Judged]]:
-        return (Task(key, partial(look_again, texts[key], build.settings.screen)) for key in keys)
+        return (
+            Task(key, partial(look_again, texts[key], build.settings.screen, build.settings.network.egress))
+            for key in keys
+        )
 
     if failed := run_stage(build, SECOND_LOOK, dict.fromkeys(texts, 1.0), tasks, workers=1).failed:
         reason = next(filter(None, (build.cache(SECOND_LOOK).receipts[key].reason for key in texts)))

@@ -1,4 +1,4 @@
-"""Preparing JATS XML, the form in which publishers deposit articles."""
+"""Reading JATS XML, the form in which publishers deposit articles."""
 
 import html
 import re
@@ -7,6 +7,8 @@ from lxml import etree
 
 from pincite.errors import DocumentError
 from pincite.pipelines.parse.markup.flatten import Element, flatten_scripts_and_maths, replace_with_text, text_of
+from pincite.pipelines.parse.markup.jats_references import raise_bare_citations, take_references
+from pincite.pipelines.parse.markup.tree import read_tree
 from pincite.pipelines.parse.reading import Reading
 from pincite.text.identifiers import find_arxiv_id, find_dois
 
@@ -28,7 +30,7 @@ _INLINE = [
 ]
 
 
-def prepare_jats(content: bytes, reading: Reading) -> bytes:
+def read_jats(content: bytes, reading: Reading) -> None:
     try:
         parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
         root: Element = etree.fromstring(content, parser)
@@ -45,20 +47,25 @@ def prepare_jats(content: bytes, reading: Reading) -> bytes:
         source = re.sub(r"(?s).*\\begin\{document\}|\\end\{document\}.*", "", tex.text or "").strip()
         has_mathml = tex.getparent().find("{*}math") is not None
         replace_with_text(tex, "" if has_mathml else source)
+    raise_bare_citations(article)
     flatten_scripts_and_maths(article)
     for line_break in list(article.iter("break")):
         replace_with_text(line_break, " ")
-    etree.strip_tags(article, *_INLINE)
+    # The addresses of links in the reference list hold DOIs, so those stay until it has been read.
+    etree.strip_tags(article, *(tag for tag in _INLINE if tag != "ext-link"))
+    references = take_references(article)
+    etree.strip_tags(article, "ext-link")
     _read_front(article.find("front"), reading)
     _lift_floats(article)
-    for citation in article.iter("mixed-citation"):
-        for part in citation.iter("surname", "given-names", "name", "string-name", "pub-id"):
-            part.tail = part.tail or " "
     for formula in article.iter("disp-formula"):
         text, formula.text = text_of(formula), None
         formula[:] = []
         etree.SubElement(formula, "tex-math").text = f"$${text}$$"
-    return _DOCTYPE + bytes(etree.tostring(article, with_tail=False))
+    read_tree(_DOCTYPE + bytes(etree.tostring(article, with_tail=False)), "jats", reading)
+    if references:
+        reading.add_text("heading", "References")
+    for raw, reference in references:
+        reading.add_reference(raw, reference)
 
 
 def _lift_floats(article: Element) -> None:

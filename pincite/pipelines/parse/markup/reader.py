@@ -4,12 +4,14 @@ import re
 
 from pincite.errors import DocumentError
 from pincite.pipelines.parse.names import author_names, is_supplement
-from pincite.pipelines.parse.patterns import MAIN_HEADING
+from pincite.pipelines.parse.patterns import MAIN_HEADING, REFERENCES_HEADING, YEAR
 from pincite.pipelines.parse.reading import Reading
 from pincite.schemas.formats import RECORD
 from pincite.schemas.inputs import PaperRecord
 from pincite.text.identifiers import find_dois
 
+_LABEL = re.compile(r" *(?:\[\w+\]|\d{1,3}[.)] )")
+_LONGEST_REFERENCE = 600  # references are not indexed, so what may be prose stays a paragraph
 _OWN_DOI = re.compile(r"(?:doi:?\s*|https?://(?:dx\.)?doi\.org/)+\S+", re.IGNORECASE)
 
 
@@ -37,8 +39,25 @@ def _decoded(content: bytes) -> str:
 
 
 def _read_paragraphs(text: str, reading: Reading) -> None:
+    is_in_list = False
     for paragraph in re.split(r"\n\s*\n", text):
-        reading.add_text("paragraph", paragraph)
+        first_line, _, rest = paragraph.strip().partition("\n")
+        if REFERENCES_HEADING.fullmatch(first_line.strip()):
+            reading.add_text("paragraph", first_line)
+            is_in_list, paragraph = True, rest
+        if is_in_list and YEAR.search(paragraph):
+            for entry in _entries(paragraph):
+                reading.add_text("reference" if len(entry) < _LONGEST_REFERENCE else "paragraph", entry)
+        else:
+            is_in_list = is_in_list and not paragraph
+            reading.add_text("paragraph", paragraph)
+
+
+def _entries(listing: str) -> list[str]:
+    lines = listing.strip().split("\n")
+    if _LABEL.match(lines[0]):
+        return re.split(rf"\n(?={_LABEL.pattern})", listing)
+    return lines if all(map(YEAR.search, lines)) else re.split(r"\n(?=\S)", listing) if "\n " in listing else [listing]
 
 
 def _read_record(record: PaperRecord, reading: Reading) -> None:
@@ -54,6 +73,8 @@ def _read_with_docling(content: bytes, file_format: str, reading: Reading) -> No
     from pincite.pipelines.parse.markup import docx, html, jats, latex
     from pincite.pipelines.parse.markup.tree import read_tree
 
+    if file_format == "jats":
+        return jats.read_jats(content, reading)
     if file_format == "markdown":
         prepared, file_format = (html.prepare_html(html.markdown_as_html(_decoded(content), reading), reading), "html")
     elif file_format == "html":
@@ -61,8 +82,8 @@ def _read_with_docling(content: bytes, file_format: str, reading: Reading) -> No
     elif file_format == "latex":
         prepared = latex.prepare_latex(_decoded(content), reading)
     else:
-        prepared = (docx.prepare_docx if file_format == "docx" else jats.prepare_jats)(content, reading)
-    read_tree(prepared, file_format, reading)
+        prepared = docx.prepare_docx(content, reading)
+    return read_tree(prepared, file_format, reading)
 
 
 def _read_opening(reading: Reading) -> None:

@@ -34,6 +34,8 @@ _KINDS: dict[str, SpanKind] = {
 def read_tree(content: bytes, file_format: str, reading: Reading) -> None:
     input_format, module, name = _BACKENDS[file_format]
     backend = getattr(import_module(f"docling.backend.{module}"), name)
+    if file_format == "html":  # its own cleaning would straighten the author's dashes and quotation marks
+        backend._clean_unicode = staticmethod(lambda text: text.replace("\xad", ""))
     # From a stream, docling has no folder in which to follow \input or a link to another file.
     source = InputDocument(io.BytesIO(content), input_format, backend, filename="document")
     progress_made()

@@ -1,0 +1,1 @@
+"""Reference lists, in-text citations, and the graph that they make."""

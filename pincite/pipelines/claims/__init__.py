@@ -1,0 +1,1 @@
+"""What the papers say, sentence by sentence, each at its exact characters."""
