@@ -22,7 +22,7 @@ endif
 	@echo "Next: $(BIN)/pincite search 'your question' --corpus $$CORPUS"
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -4,8 +4,10 @@ import dagster as dg
 
 from pincite.assets.evaluation import EVALUATION_ASSETS
 from pincite.assets.graph import ASSETS, candidate_checks, embeddings, no_worse_on_your_questions
+from pincite.assets.refresh import make_schedule, make_sensor, refresh_settings
 from pincite.assets.resource import corpus_build
 
+_REFRESH = refresh_settings()
 _BUILD = dg.AssetSelection.assets(*ASSETS)
 
 defs = dg.Definitions(
@@ -18,6 +20,8 @@ defs = dg.Definitions(
         ),
         dg.define_asset_job("evaluate", EVALUATION_ASSETS, description="Run every suite and write the report."),
     ],
+    schedules=[make_schedule(_REFRESH)],
+    sensors=[make_sensor(_REFRESH)],
     resources={"build": corpus_build},
     # Stages have their own workers, and a process for each step would cost seconds.
     executor=dg.in_process_executor,

@@ -18,7 +18,7 @@ from pincite.pipelines.publish.release import publish_so_far
 from pincite.pipelines.steps import STEPS
 from pincite.schemas.formats import FORMATS
 from pincite.schemas.tables import TABLES
-from pincite.sources.edit import add_sources
+from pincite.sources.edit import add_sources, as_source
 from pincite.warehouse.folder import CorpusFolder
 
 CHECKOUT = Path(__file__).parent.parent
@@ -36,7 +36,7 @@ def build(corpus, *sources, embed=False, until="publish", **options):
     """Run the stages as the Dagster job does, without its seconds of start-up. Returns their tallies."""
     folder = CorpusFolder.locate(corpus)
     if sources:
-        add_sources(folder, sources)
+        add_sources(folder, list(map(as_source, sources)))
     run = Build(folder, folder.settings(), publish_so_far=publish_so_far, **options)
     tallies = {}
     for name, stage in STEPS.items():

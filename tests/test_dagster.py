@@ -11,14 +11,15 @@ import dagster as dg
 import psutil
 import pytest
 import requests
-from helpers import CHECKOUT, cli, rows
+from helpers import CHECKOUT, cli, configure, rows
+from replay import Replay, Reply
 
 from pincite.pipelines.publish.checks import CHECKS
 from pincite.pipelines.steps import STEPS
 
-LAUNCH = """mutation($location: String!) { launchRun(executionParams: {selector: {
-    repositoryLocationName: $location, repositoryName: "__repository__",
-    jobName: "build_keyword_only"}}) { __typename } }"""
+SCHEDULES = """{ schedulesOrError(repositorySelector: {
+    repositoryLocationName: "pincite.definitions", repositoryName: "__repository__"
+}) { ... on Schedules { results { scheduleState { id } } } } }"""
 
 
 @contextmanager
@@ -29,14 +30,14 @@ def serving(command, **options):
     url = f"http://127.0.0.1:{port}"
 
     def ask(query, until=bool, **variables):
-        for _ in range(600):
+        for _ in range(300):
             with suppress(requests.ConnectionError):
                 data = requests.post(
                     f"{url}/graphql", json={"query": query, "variables": variables}, timeout=60
                 ).json()["data"]
                 if until(data):
                     return data
-            time.sleep(0.3)
+            time.sleep(1)
         pytest.fail(f"no good answer to {query}")
 
     process = psutil.Popen([sys.executable, "-m", *command, "--port", str(port)], start_new_session=True, **options)
@@ -57,13 +58,10 @@ def assert_no_telemetry(url):
 def test_each_materialisation_shows_its_counts_and_each_check_ran(samples):
     with dg.DagsterInstance.local_temp(str(samples / "dagster")) as instance:
         assert not instance.telemetry_enabled
-        for name in set(STEPS) - {"checks", "evaluation"}:
+        expected = dict.fromkeys(set(STEPS) - {"checks", "evaluation"}, 4)
+        for name, new in (expected | {"downloads": 0, "lookups": 0, "ocr": 1, "references": 1, "citations": 1}).items():
             metadata = instance.get_latest_materialization_event(dg.AssetKey(name)).asset_materialization.metadata
-            assert {key: value.value for key, value in metadata.items()} == {
-                "new": 1 if name == "ocr" else 4,
-                "reused": 0,
-                "failed": 0,
-            }
+            assert [metadata[key].value for key in ("new", "reused", "failed")] == [new, 0, 0], name
         events = instance.all_logs(instance.get_runs()[0].run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
         assert {event.dagster_event.event_specific_data.check_name for event in events} == {
             *CHECKS,
@@ -71,20 +69,42 @@ def test_each_materialisation_shows_its_counts_and_each_check_ran(samples):
         }
 
 
-def test_pincite_ui_builds_through_its_daemon_on_loopback_without_telemetry(corpus, papers):
-    (papers / "a.txt").write_text("A note.")
+def test_under_pincite_ui_the_schedule_and_the_sensor_each_publish_a_paper(corpus, papers):
+    (papers / "a.txt").write_text("The first note.")
     cli("add", papers, corpus=corpus)
-    with serving(["pincite", "ui", "--corpus", corpus]) as (process, url, ask):
+    configure(corpus, refresh={"cron": "* * * * *", "timezone": "Asia/Tokyo", "watch": True, "watch_seconds": 1})
+
+    def publishes(text, cause):
+        """Once no run is left unfinished, the text is there, and the latest run had that cause."""
+
+        def is_done(data):
+            runs = data["runsOrError"]["results"]
+            assert "FAILURE" not in str(runs)
+            is_idle = {run["status"] for run in runs} == {"SUCCESS"}
+            return is_idle and cause in str(runs[0]) and (text,) in rows(corpus, "SELECT text FROM chunks")
+
+        return ask("{ runsOrError { ... on Runs { results { status tags { key } } } } }", is_done)
+
+    with Replay() as replay, serving(["pincite", "ui", "--corpus", corpus]) as (process, url, ask):
         assert_no_telemetry(url)
         family = [process, *process.children(recursive=True)]
-        assert {link.laddr.ip for member in family for link in member.net_connections() if link.status == "LISTEN"} == {
-            "127.0.0.1"
-        }
-        assert ask(LAUNCH, location="pincite.definitions")["launchRun"]["__typename"] == "LaunchRunSuccess"
-        runs = "{ runsOrError { ... on Runs { results { status } } } }"
-        assert "SUCCESS" in str(ask(runs, lambda data: "SUCCESS" in str(data) or "FAILURE" in str(data)))
+        listening = {link.laddr.ip for member in family for link in member.net_connections() if link.status == "LISTEN"}
+        assert listening == {"127.0.0.1"}
         assert "--port" in cli("ui", "--port", url.rpartition(":")[2], corpus=corpus, check=False).stderr
-    assert rows(corpus, "SELECT text FROM chunks") == [("A note.",)]
+        ask(
+            "{ runsOrError { ... on Runs { results { tags { key } status } } } }",
+            lambda data: "sensor_name" in str(data),
+        )
+        assert publishes("The first note.", "dagster/")
+
+        # The sensor cannot see a URL, and a stopped schedule cannot build.
+        replay.route("web", "/b.txt", Reply("The second note.", headers={"Content-Type": "text/plain"}))
+        cli("add", replay.url("web", "/b.txt"), corpus=corpus)
+        assert publishes("The second note.", "dagster/schedule_name")
+        ((state,),) = (found.values() for found in ask(SCHEDULES)["schedulesOrError"]["results"])
+        ask("mutation($id: String!) { stopRunningSchedule(id: $id) { __typename } }", id=state["id"])
+        (papers / "c.txt").write_text("The third note.")
+        assert publishes("The third note.", "dagster/sensor_name")
     assert not list(corpus.rglob("event.log"))
 
 

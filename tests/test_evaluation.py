@@ -1,14 +1,17 @@
 import json
 import math
 import shutil
+from pathlib import Path
 
 import dagster as dg
 import pytest
 from helpers import DATA, PAPERS, build, cli, configure, contents, needs_papers, rows, write_records
+from replay import Replay
 
 import pincite
 from pincite import PinciteError
 from pincite.pipelines.context import Build
+from pincite.pipelines.evaluate import beir
 from pincite.pipelines.evaluate.questions import read_questions
 from pincite.pipelines.evaluate.stages import evaluate_corpus, evaluate_public
 from pincite.pipelines.evaluate.statistics import difference, share
@@ -178,6 +181,16 @@ def test_a_beir_folder_scores_as_worked_out_by_hand(corpus, tmp_path):
     keyword = found["beir/rocks/test", "keyword", "nDCG@10"]
     assert (keyword.value, keyword.n) == (pytest.approx(1 / (1 + 1 / math.log2(3)) / 2), 2)
     assert found["beir/rocks/test", "dense", "R@10"].value == 1
+
+
+def test_a_beir_set_is_downloaded_by_name(corpus, tmp_path, monkeypatch):
+    archive = shutil.make_archive(tmp_path / "set", "zip", write_beir(tmp_path / "rocks").parent, "rocks")
+    with Replay() as replay:
+        monkeypatch.setattr(beir, "ARCHIVES", replay.url("web"))
+        replay.route("web", "/rocks.zip", Path(archive).read_bytes())
+        assert run(evaluate_public, corpus, beir=["Rocks"])["beir/rocks/test", "dense", "R@10"].value == 1
+        with pytest.raises(PinciteError, match="Check its name"):
+            run(evaluate_public, corpus, beir=["stones"])
 
 
 @needs_papers

@@ -8,7 +8,7 @@ from helpers import PROSE, build, cli, configure, contents, paper, rows, statuse
 
 import pincite
 from pincite import PinciteError
-from pincite.sources.edit import add_sources
+from pincite.sources.edit import add_sources, as_source
 from pincite.warehouse.folder import CorpusFolder
 
 PER_DOCUMENT = ("parse", "ocr", "screen", "chunks", "embeddings")
@@ -193,7 +193,7 @@ def test_settings_keep_their_comments_and_mistakes_are_named(corpus, papers):
     corpus.mkdir()
     settings, folder = corpus / "pincite.toml", CorpusFolder.locate(corpus)
     settings.write_text("\ufeff# mine\r\n[limits]\r\npages = 9\r\n")
-    add_sources(folder, [papers], ["a tag"])
+    add_sources(folder, [as_source(papers, ["a tag"])])
     assert "# mine" in settings.read_text()
     assert (folder.settings().limits.pages, folder.settings().sources[0].tags) == (9, ["a tag"])
     for text, message in (

@@ -20,6 +20,7 @@ from pincite.warehouse.lock import build_lock
         "corpus": dg.Field(str, default_value="", description="Empty: $PINCITE_CORPUS, or ./corpus."),
         "retry_failed": dg.Field(bool, default_value=False, description="Try failed documents again."),
         "publish_anyway": dg.Field(bool, default_value=False, description="Override the checks and the gate."),
+        "accept_changes": dg.Field(bool, default_value=False, description="Take downloads that differ from the lock."),
         "evaluation": dg.Field(dict, default_value={}, description="Overrides `[evaluation]` settings."),
     },
 )
@@ -32,7 +33,8 @@ def corpus_build(context: dg.InitResourceContext) -> Iterator[Build]:
             settings = folder.settings()
             evaluation = EvaluationSettings(**settings.evaluation.model_dump() | config["evaluation"])
             settings = settings.model_copy(update={"evaluation": evaluation})
-            yield Build(folder, settings, config["retry_failed"], config["publish_anyway"], publish_so_far)
+            options = {name: config[name] for name in ("retry_failed", "publish_anyway", "accept_changes")}
+            yield Build(folder, settings, publish_so_far=publish_so_far, **options)
 
 
 @contextmanager

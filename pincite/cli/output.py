@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from pincite.query.corpus import Status
     from pincite.query.read import Passage
 
+_CHANGES_TO_NAME = 10
+
 _stdout = Console(highlight=False)
 _stderr = Console(highlight=False, stderr=True)
 
@@ -83,11 +85,21 @@ def print_status(status: "Status", most_problems: int | None = None) -> None:
         "bold",
     )
     say(f"Documents: {states or 'none'}")
+    changes = status["changes"]
+    say(
+        "Latest build: "
+        + ", ".join(f"{len(names):,} {'newly ' * (name == 'retracted')}{name}" for name, names in changes.items())
+    )
+    for change, names in changes.items():
+        for name in names if change == "retracted" or len(names) <= _CHANGES_TO_NAME else []:
+            say(f"  {change}: {name}", "red" if change == "retracted" else "dim")
     for document in status["problems"][:most_problems]:
         for origin in (document["origin"], *document["copies"]):
             say(f"  {document['status']}: {origin}: {document['reason']}", "yellow")
     if most_problems and len(status["problems"]) > most_problems:
         say("  `pincite status` lists the rest.")
+    if counts["retracted"]:
+        say(f"Retracted: {plural(counts['retracted'], 'paper')} (see `papers.retracted`)", "red")
     if counts["flagged"]:
         say(f"Flagged as addressed to a language model: {plural(counts['flagged'], 'span')} (see `findings`)")
     if status["skipped"]:

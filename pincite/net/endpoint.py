@@ -1,7 +1,6 @@
 """Requests to the endpoints that the user has named in the settings."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 import requests
@@ -25,15 +24,6 @@ def post_json(url: str, body: object, *, key: str | None, seconds: float) -> Any
         raise TransientError("the endpoint's reply was not JSON; check its URL") from None
     except requests.RequestException as error:  # its message could hold the URL's credentials
         raise TransientError(f"the endpoint could not be reached ({type(error).__name__})") from None
-
-
-def download(url: str, target: Path) -> None:
-    try:
-        with requests.get(url, stream=True, timeout=(_CONNECT_SECONDS, 60)) as response, target.open("wb") as file:
-            response.raise_for_status()
-            file.writelines(response.iter_content(1 << 16))
-    except requests.RequestException as error:
-        raise TransientError(f"the server could not be reached ({type(error).__name__})") from None
 
 
 def _may_pass(error: BaseException) -> bool:

@@ -5,18 +5,26 @@ from dataclasses import dataclass, field
 
 from pincite.digest import digest
 from pincite.pipelines.context import Build, inventory, until_work_is_done
-from pincite.pipelines.identity import Candidate, Paper, group_into_papers
+from pincite.pipelines.grouping import Candidate
+from pincite.pipelines.identity import Paper, group_into_papers
 from pincite.pipelines.parse.stage import OCR, PARSE, TRANSCRIBE, current_readings, wanted_extras
 from pincite.pipelines.screen.policy import Finding, hold_reason, judge
+from pincite.pipelines.screen.scorer import instruction_score
 from pincite.pipelines.screen.stage import SCREEN, SECOND_LOOK, screen_key, second_opinions
 from pincite.schemas.decisions import Correction
-from pincite.schemas.records import Parsed
+from pincite.schemas.downloads import Lookups
+from pincite.schemas.formats import NO_FILE
+from pincite.schemas.records import Parsed, unknown_metadata
 from pincite.schemas.tables import DocumentRow
 from pincite.sources.inventory import Entry
+from pincite.sources.pasted import parse_identifier
 from pincite.text.clean import page_ranges, storable
+from pincite.text.identifiers import find_arxiv_id
 from pincite.warehouse.decisions import load_corrections, load_reviews
+from pincite.warehouse.ledgers import load_ledger
 
 NOT_READ_YET = "not read yet; `pincite build` will read it"
+_IDENTIFYING = {"doi": "doi", "arxiv": "arxiv_id", "pmid": "pmid"}
 CATALOGUED = (PARSE.name, OCR.name, TRANSCRIBE.name, SCREEN.name, SECOND_LOOK.name)
 
 
@@ -32,6 +40,15 @@ class Catalog:
     def published(self) -> list[str]:
         """The documents whose text goes into the snapshot, each paper's main one first."""
         return [document_id for paper in self.papers for document_id in paper.roles]
+
+    @property
+    def service_edges(self) -> list[tuple[str, str]]:
+        """The citations that Crossref's reference lists give."""
+        by_doi = {paper.row["doi"]: paper.row["paper_id"] for paper in self.papers}
+        edges = {
+            (paper.row["paper_id"], by_doi[doi]) for paper in self.papers for doi in paper.cited_dois if doi in by_doi
+        }
+        return sorted(edge for edge in edges if edge[0] != edge[1])
 
 
 @until_work_is_done(*CATALOGUED)
@@ -56,7 +73,10 @@ def take_catalog(build: Build) -> Catalog:
             parse_cache.receipts.get(reading),
             screen_cache.receipts.get(screen_keys.get(reading, "")),
         )
-        if problem := entries[0].problem or (parse_receipt and parse_receipt.reason):
+        if row["format"] == NO_FILE:
+            row["reason"] = entries[0].problem
+            candidates.append(_candidate(build, row, entries, None, [], corrections))
+        elif problem := entries[0].problem or (parse_receipt and parse_receipt.reason):
             row["status"], row["reason"] = "failed", problem
         elif screen_receipt and screen_receipt.reason:
             row["status"], row["reason"] = "failed", f"it could not be screened: {screen_receipt.reason}"
@@ -69,22 +89,31 @@ def take_catalog(build: Build) -> Catalog:
             )
             _set_status(row, result, hold_reason(findings, reviews), setbacks.get(document_id))
             if row["status"] in ("indexed", "partial"):
-                candidates.append(_candidate(row, entries, result, findings, corrections))
+                candidates.append(_candidate(build, row, entries, result, findings, corrections))
 
-    catalog.papers = group_into_papers(candidates)
+    catalog.papers = group_into_papers(candidates, load_ledger(build.folder.lookups_file, Lookups))
     for paper in catalog.papers:
         for document_id, role in paper.roles.items():
             catalog.documents[document_id].update({"paper_id": paper.row["paper_id"], "role": role})
+        absent = [catalog.documents.pop(document_id) for document_id in paper.absent]
+        if not paper.roles:  # it keeps one row, which says why
+            first, *others = absent
+            first.update({"paper_id": paper.row["paper_id"], "copies": [row["origin"] for row in others]})
+            catalog.documents[first["document_id"]] = first
     return catalog
 
 
 def _missing_row(entries: list[Entry]) -> DocumentRow:
-    origin, *others = dict.fromkeys(storable(entry.origin) for entry in entries)
+    origin, *others = dict.fromkeys(storable(entry.url or entry.origin) for entry in entries)
+    download = next((entry for entry in entries if entry.url), entries[0])
     return DocumentRow(
         document_id=entries[0].document_id,
         paper_id=None,
         origin=origin,
         copies=others,
+        identifier=download.origin if download.url or download.format == NO_FILE else None,
+        licence=download.licence,
+        retrieved=download.retrieved,
         format=entries[0].format,
         text_hash=None,
         role=None,
@@ -123,7 +152,12 @@ def _set_status(row: DocumentRow, parsed: Parsed, hold: str | None, setback: str
 
 
 def _candidate(
-    row: DocumentRow, entries: list[Entry], parsed: Parsed, findings: list[Finding], corrections: list[Correction]
+    build: Build,
+    row: DocumentRow,
+    entries: list[Entry],
+    parsed: Parsed | None,
+    findings: list[Finding],
+    corrections: list[Correction],
 ) -> Candidate:
     corrected = {
         name: value or None  # an empty value says that the field is unknown
@@ -131,12 +165,25 @@ def _candidate(
         if row["document_id"] in correction.documents or row["text_hash"] in correction.texts
         for name, value in correction.model_dump(exclude={"documents", "texts"}, exclude_none=True).items()
     }
+    descriptions = [*(entry.fetched or {} for entry in entries), *(entry.stated or {} for entry in entries)]
+    stated = {name: value for described in descriptions for name, value in described.items()}
+    if any(described.get("retracted") for described in descriptions):
+        stated["retracted"] = True
+    if not parsed and (asked := parse_identifier(row["origin"])) and asked.scheme in _IDENTIFYING:
+        stated.setdefault(
+            _IDENTIFYING[asked.scheme], find_arxiv_id(str(asked)) if asked.scheme == "arxiv" else asked.value
+        )
+    # A library's or a service's words have not been through the screen.
+    unscreened = filter(None, [stated.get("title"), ". ".join(stated.get("authors", []))])
     return Candidate(
         document=row,
-        metadata=parsed["metadata"],
+        metadata=parsed["metadata"] if parsed else unknown_metadata(),
         corrected=corrected,
-        sketch=parsed["sketch"],
-        tags=[tag for entry in entries for tag in entry.tags],
-        citekey=entries[0].citekey,
-        flagged=any(finding.action == "flagged" and finding.mark["index"] is None for finding in findings),
+        sketch=parsed["sketch"] if parsed else [],
+        tags=[tag for entry in entries for tag in (*entry.tags, *(entry.fetched or {}).get("tags", []))],
+        citekey=next(filter(None, (entry.citekey for entry in entries)), None),
+        stated=stated,
+        groups=[entry.group for entry in entries if entry.group],
+        flagged=any(finding.action == "flagged" and finding.mark["index"] is None for finding in findings)
+        or any(instruction_score(text) >= build.settings.screen.flag_at for text in unscreened),
     )

@@ -1,5 +1,6 @@
 """What every stage of one build shares. Stages pass data only through the corpus folder."""
 
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
@@ -7,8 +8,11 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from pincite.digest import digest
+from pincite.files import committing
 from pincite.models.encoder import prepare_encoder
 from pincite.models.reranker import prepare_reranker
+from pincite.net.egress import Purpose
+from pincite.net.http import Client
 from pincite.pipelines.workers import default_worker_count
 from pincite.schemas.manifest import EncoderRecord, RerankerRecord
 from pincite.schemas.settings import Settings
@@ -49,10 +53,12 @@ class Build:
     settings: Settings
     retry_failed: bool = False
     publish_anyway: bool = False
+    accept_changes: bool = False
     # Called from a long stage. `interim` is true while it runs.
     publish_so_far: Callable[["Build"], None] | None = None
     interim: bool = False
     caches: dict[str, StageCache[Any]] = field(default_factory=dict)
+    clients: dict[Purpose, Client] = field(default_factory=dict)
     derived: dict[object, tuple[object, Any]] = field(default_factory=dict, init=False)
 
     def cache(self, stage: Stage[Record]) -> StageCache[Record]:
@@ -61,9 +67,21 @@ class Build:
             self.caches[stage.name] = StageCache(path, stage.record_type)
         return self.caches[stage.name]
 
+    def client(self, purpose: Purpose) -> Client:
+        if purpose not in self.clients:
+            self.clients[purpose] = Client(self.settings.network, self.folder.state / "hosts", purpose)
+        return self.clients[purpose]
+
     @cached_property
     def encoder(self) -> tuple[Path, EncoderRecord]:
-        return prepare_encoder(self.settings.encoder, self.settings.network.egress)
+        model, record = prepare_encoder(self.settings.encoder, self.settings.network.egress)
+        if not self.settings.build.scheduler:
+            return model, record
+        # The corpus folder is all that a cluster's workers are sure to see.
+        if not (shared := self.folder.state / f"encoder-{record.revision}").exists():
+            with committing(shared) as scratch:
+                shutil.copytree(model, scratch)
+        return shared, record
 
     @cached_property
     def reranker(self) -> RerankerRecord | None:

@@ -95,6 +95,7 @@ def make_plan(build: Build) -> Plan:
         SCREEN.version,
         placements,
         claims,
+        catalog.service_edges,
         resolved_file(build).name,
         load_listing(build).skipped,
     )

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
+from typing import Literal
 
 from pincite.digest import digest
 from pincite.errors import DocumentError, TransientError
+from pincite.pipelines.cluster import run_on_cluster
 from pincite.pipelines.context import Build, Stage, Tally
 from pincite.pipelines.progress import Meter
 from pincite.pipelines.workers import Task, run_in_threads, run_tasks
@@ -31,22 +33,26 @@ def run_stage(
     make_tasks: Callable[[list[str]], Iterable[Task[Record]]],
     *,
     slow: bool = False,
-    workers: int | None = None,
-    threads: int | None = None,
+    place: Literal["workers", "gpu", "one local worker", "threads"] = "workers",
     reads_files: bool = False,
 ) -> Tally:
     """`work` gives each wanted key its relative cost.
 
     A `slow` stage publishes as it goes. One that `reads_files` from strangers runs under the memory limit.
-    One that only waits on the network runs in `threads` of this process.
+    One that calls an endpoint stays on this machine, since that is where its address holds.
     """
     cache = build.cache(stage)
     pending = pending_keys(build, stage, work)
     if pending:
-        count = min(workers or build.workers, len(pending))
-        memory_mb = build.settings.limits.memory_mb if reads_files else None
-        tasks, seconds = make_tasks(pending), build.settings.limits.seconds
-        ticks = run_in_threads(tasks, threads) if threads else run_tasks(tasks, count, seconds, memory_mb)
+        tasks, limits = make_tasks(pending), build.settings.limits
+        memory_mb = limits.memory_mb if reads_files else None
+        if place == "threads":
+            ticks = run_in_threads(tasks, build.settings.claims.parallel)
+        elif build.settings.build.scheduler and place != "one local worker":
+            ticks = run_on_cluster(tasks, build.settings, memory_mb, gpu=place == "gpu")
+        else:
+            count = min(build.workers, len(pending)) if place == "workers" else 1
+            ticks = run_tasks(tasks, count, limits.seconds, memory_mb)
         with Meter(stage.activity, sum(work[key] for key in pending), quiet=build.interim) as meter, closing(ticks):
             _collect(build, stage, work, ticks, meter, slow)
     failed = sum(not cache.succeeded(key) for key in work)

@@ -9,6 +9,8 @@ from pincite.pipelines.index.chunks import chunk_documents
 from pincite.pipelines.index.embeddings import embed_documents
 from pincite.pipelines.index.indexes import index_keywords, index_vectors
 from pincite.pipelines.intake import list_sources, store_blobs
+from pincite.pipelines.online.downloads import download_papers
+from pincite.pipelines.online.lookups import look_up_papers
 from pincite.pipelines.parse.extras import read_pixels
 from pincite.pipelines.parse.stage import parse_documents
 from pincite.pipelines.publish.candidate import assemble_candidate
@@ -19,10 +21,12 @@ from pincite.pipelines.screen.stage import screen_documents
 
 STEPS: dict[str, Callable[[Build], object]] = {
     "sources": list_sources,
+    "downloads": download_papers,
     "blobs": store_blobs,
     "parse": parse_documents,
     "ocr": read_pixels,
     "screen": screen_documents,
+    "lookups": look_up_papers,
     "chunks": chunk_documents,
     "references": read_references,
     "citations": resolve_references,

@@ -1,27 +1,27 @@
 """Running tasks in spawned processes, where a hang or a crash fails one task alone."""
 
-import multiprocessing
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Generic, TypeVar
 
 import psutil
-from pebble import ProcessExpired, ProcessPool, concurrent
+from pebble import ProcessExpired, concurrent
 
 from pincite.errors import DocumentError
-from pincite.pipelines.watchdog import STALLED_EXIT_CODE, run_watched, start_worker
+from pincite.pipelines.pools import borrowed_pool, workers_over
+from pincite.pipelines.watchdog import STALLED_EXIT_CODE, run_watched
 
 Result = TypeVar("Result")
 Ticks = Generator[dict[str, Result | DocumentError], None, None]
 
-_TICK_SECONDS = 0.25
+TICK_SECONDS = 0.25
 _QUEUED_PER_WORKER = 4
-_TASKS_PER_WORKER = 2000  # then it is replaced, and whatever its libraries leaked goes with it
 _BYTES_PER_WORKER = 1_500_000_000
+
+_outgrown: set[int | None] = set()  # the workers that were stopped for their size
 
 
 @dataclass(frozen=True)
@@ -43,35 +43,32 @@ def run_tasks(
     """Several times a second, yield whatever has finished. Closing the generator kills the workers."""
     waiting = iter(tasks)
     running: dict[Future[Result], tuple[str, float]] = {}
-    outgrown: set[int] = set()
-    pool = ProcessPool(workers, _TASKS_PER_WORKER, start_worker, context=multiprocessing.get_context("spawn"))
-    try:
+    with borrowed_pool(workers, memory_mb) as (pool, size):
+        at_once = workers * _QUEUED_PER_WORKER if size == workers else workers
         while True:
-            for task in islice(waiting, workers * _QUEUED_PER_WORKER - len(running)):
+            for task in islice(waiting, at_once - len(running)):
                 running[pool.schedule(run_watched, [task.call, seconds])] = task.key, time.monotonic()
             if not running:
                 return
             finished: dict[str, Result | DocumentError] = {}
-            for future in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
+            for future in wait(running, TICK_SECONDS, FIRST_COMPLETED).done:
                 key, queued = running.pop(future)
                 try:
                     finished[key] = future.result()
                 except DocumentError as error:
                     finished[key] = error
                 except ProcessExpired as death:
-                    if death.pid in outgrown:
+                    if death.pid in _outgrown:
                         reason = f"it needed over {memory_mb} MB of memory; raise limits.memory_mb"
                     elif death.exitcode == STALLED_EXIT_CODE and time.monotonic() - queued >= seconds:
                         reason = f"it timed out, making no progress for {seconds:g} s; raise limits.seconds"
                     else:
                         reason = f"it crashed the worker (exit code {death.exitcode}); try another copy of it"
                     finished[key] = DocumentError(reason)
-            if memory_mb:
-                outgrown.update(_kill_workers_over(memory_mb))
+            for worker in workers_over(memory_mb) if memory_mb else []:
+                _outgrown.add(worker.pid)
+                worker.kill()
             yield finished
-    finally:
-        pool.stop()
-        pool.join()
 
 
 def run_in_threads(tasks: Iterable[Task[Result]], threads: int) -> Ticks[Result]:
@@ -84,15 +81,7 @@ def run_in_threads(tasks: Iterable[Task[Result]], threads: int) -> Ticks[Result]
         if not running:
             return
         finished: dict[str, Result | DocumentError] = {}
-        for future in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
+        for future in wait(running, TICK_SECONDS, FIRST_COMPLETED).done:
             error = future.exception()
             finished[running.pop(future)] = error if isinstance(error, DocumentError) else future.result()
         yield finished
-
-
-def _kill_workers_over(memory_mb: int) -> Iterator[int]:
-    for worker in multiprocessing.active_children():
-        with suppress(psutil.NoSuchProcess):
-            if worker.pid and psutil.Process(worker.pid).memory_info().rss > memory_mb * 1e6:
-                worker.kill()
-                yield worker.pid

@@ -14,6 +14,7 @@ from pincite.query.sql import Row, fetch, run_select
 from pincite.query.verify import Verdict, verify_quote
 from pincite.schemas.calls import CallRow
 from pincite.schemas.columns import arrow_table
+from pincite.schemas.downloads import Changes
 from pincite.schemas.evaluations import Evaluation, EvaluationRow
 from pincite.schemas.records import ClaimKind
 from pincite.schemas.settings import Settings
@@ -23,6 +24,7 @@ from pincite.text.clean import storable
 from pincite.warehouse import snapshots
 from pincite.warehouse.evaluations import evaluation_rows, load_evaluations
 from pincite.warehouse.folder import CorpusFolder
+from pincite.warehouse.ledgers import load_ledger
 from pincite.warehouse.traces import load_calls
 
 MAX_QUERY_CHARACTERS = 10_000
@@ -43,6 +45,7 @@ class Status(TypedDict):
     counts: dict[str, int]
     skipped: dict[str, int]
     problems: list[DocumentRow]
+    changes: dict[str, list[str]]
 
 
 class Corpus:
@@ -185,6 +188,7 @@ class Corpus:
             counts=self._manifest.counts,
             skipped=self._manifest.skipped,
             problems=fetch(self._db, "SELECT * FROM documents WHERE status <> 'indexed' ORDER BY status, origin"),
+            changes=load_ledger(self._folder.changes_file, Changes).model_dump(exclude={"format"}),
         )
 
     def _read(self, anchors: list[Anchor], for_model: bool) -> list[Passage]:

@@ -45,7 +45,9 @@ def marked_crop(blob: Path, passwords: Sequence[str], number: int, box: Sequence
 
 def _open(blob: Path, passwords: Sequence[str]) -> pymupdf.Document:
     if not blob.exists():
-        raise PinciteError("The corpus's copy of this document is gone. `pincite build` restores it.")
+        raise PinciteError(
+            "The corpus has no copy of this file. `pincite build` restores it, unless network.discard_downloads is set."
+        )
     document = pymupdf.open(blob)
     if document.needs_pass and not any(map(document.authenticate, passwords)):
         raise PinciteError("This document is encrypted. Give its password with `pincite build --password`.")

@@ -9,6 +9,7 @@ from pincite.errors import PinciteError
 from pincite.query.sql import fetch
 from pincite.schemas.records import Line, SpanKind
 from pincite.schemas.tables import MARKER, DocumentRow, PaperRow
+from pincite.sources.pasted import parse_identifier
 from pincite.text.anchors import Anchor, parse_anchor
 from pincite.text.identifiers import find_arxiv_id, find_dois
 
@@ -34,17 +35,20 @@ class Paper(PaperRow):
 
 
 def find_paper(db: duckdb.DuckDBPyConnection, name: str) -> Paper:
-    """By id, citekey, DOI, arXiv id or the path of one of its files; failing those, by title or file name."""
-    name = name.strip()
+    """By id, citekey, any identifier or the path of one of its files; failing those, by title or file name."""
+    name, identifier = name.strip(), parse_identifier(name)
     matches = fetch(
         db,
         """SELECT * FROM papers
            WHERE paper_id = lower($1) OR lower(citekey) = lower($1) OR doi = $2 OR arxiv_id = $3
-              OR paper_id IN (SELECT paper_id FROM documents WHERE origin = $4 OR list_contains(copies, $4))""",
+              OR pmid = $6 OR paper_id IN (SELECT paper_id FROM documents
+                              WHERE origin IN ($4, $5) OR identifier = $5 OR list_contains(copies, $4))""",
         name,
         next(iter(find_dois(name)), None),
         find_arxiv_id(name),
-        str(Path(name).resolve()),
+        str(Path(name.replace("\0", "")).resolve()),
+        identifier and str(identifier),
+        identifier.value if identifier and identifier.scheme == "pmid" else None,
     )
     matches = [match for match in matches if match["citekey"] == name] or matches
     matches = matches or fetch(

@@ -2,6 +2,7 @@
 
 RECORD = "record"  # one line of a JSON Lines file
 RECORDS = "jsonl"
+NO_FILE = "none"  # a paper that is wanted and could not be had
 
 PAGED = ("pdf", "image")
 

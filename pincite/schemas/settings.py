@@ -1,9 +1,12 @@
 """The settings in pincite.toml. docs/settings.md is generated from these declarations."""
 
 from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, HttpUrl, ValidationError, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from pincite.schemas.works import Service
 
 FORMAT = 1
 
@@ -15,8 +18,20 @@ class Section(BaseModel):
 
 
 class Source(Section):
-    path: str = Field(min_length=1)
+    path: str | None = Field(None, min_length=1)
+    attachments: str | None = None  # where a library's linked files are
+    id: str | None = Field(None, min_length=1)
+    sha256: str | None = Field(None, pattern=r"^[0-9a-fA-F]{64}$")
+    query: str | None = Field(None, min_length=1)
+    service: Service | None = None
+    cap: int = Field(50, ge=1, le=10_000)
     tags: list[str] = []
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if sum(map(bool, (self.path, self.id, self.query))) != 1 or bool(self.query) != bool(self.service):
+            raise ValueError("give a path, an id, or a query with its service")
+        return self
 
 
 class EncoderSettings(Section):
@@ -154,7 +169,25 @@ class NetworkSettings(Section):
         "OPENALEX_API_KEY", description="The environment variable that may hold an OpenAlex key."
     )
     download_seconds: float = Field(600, gt=0, description="A download that takes longer is given up.")
+    recheck_hours: float = Field(
+        20,
+        ge=0,
+        description="How long until a paper is checked for retraction again. One that had no open copy "
+        "is sought again after as long, and then at doubling gaps of up to a month.",
+    )
+    discard_downloads: bool = Field(
+        False, description="Delete each downloaded file once it is read. Its page images are then not available."
+    )
     services: ServiceAddresses = ServiceAddresses()
+
+
+class RefreshSettings(Section):
+    cron: str | None = Field(
+        None, pattern=r"^\s*(@\w+|\S+(\s+\S+){4})\s*$", description="When `pincite ui` builds, such as `0 3 * * *`."
+    )
+    timezone: ZoneInfo | None = Field(None, description="For `cron`, such as `Europe/Berlin`. Unset: this machine's.")
+    watch: bool = Field(False, description="Whether `pincite ui` builds when a local source changes.")
+    watch_seconds: int = Field(30, ge=1, description="How often it looks. It builds once two looks agree.")
 
 
 class Limits(Section):
@@ -168,6 +201,9 @@ class Limits(Section):
 
 class BuildSettings(Section):
     workers: int | None = Field(None, gt=0, description="Unset: one for each core, as far as memory allows.")
+    scheduler: str | None = Field(
+        None, description="A Dask scheduler's address. Its workers then do the work on each document."
+    )
     publish_every: float = Field(
         60,
         ge=0,
@@ -186,9 +222,13 @@ class Settings(BaseSettings):
 
     format: int = Field(FORMAT, description="The version of the corpus folder's layout.")
     sources: list[Annotated[Source, BeforeValidator(_path_alone)]] = Field(
-        [], description="Each is a path, or `{path, tags}`. A relative path starts at the corpus folder."
+        [],
+        description="Each is a path, `{path, attachments}`, `{id, sha256}` or `{query, service, cap}`, "
+        "and any table may have `tags`. A relative path starts at the corpus folder.",
     )
-    exclude: list[str] = Field([], description="Files, folders and records within the sources to leave out.")
+    exclude: list[str] = Field(
+        [], description="Files, folders, records and identifiers within the sources to leave out."
+    )
     encoder: EncoderSettings = EncoderSettings()
     search: SearchSettings = SearchSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
@@ -198,6 +238,7 @@ class Settings(BaseSettings):
     claims: ClaimsSettings = ClaimsSettings()
     ask: AskSettings = AskSettings()
     network: NetworkSettings = NetworkSettings()
+    refresh: RefreshSettings = RefreshSettings()
     limits: Limits = Limits()
     build: BuildSettings = BuildSettings()
 

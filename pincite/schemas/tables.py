@@ -20,7 +20,7 @@ class PaperRow(TypedDict):
     """A work. What is unknown is NULL."""
 
     paper_id: Annotated[str, "From the DOI, the arXiv id or the title; not from the file.", _KEY]
-    citekey: Annotated[str, "A record's `_id`, or author, year and a title word.", "UNIQUE"]
+    citekey: Annotated[str, "A record's `_id`, your library's key, or author, year and a title word.", "UNIQUE"]
     title: str | None
     authors: list[str] | None
     year: int | None
@@ -33,12 +33,18 @@ class PaperRow(TypedDict):
 
 
 class DocumentRow(TypedDict):
-    """A file, or one record of a JSON Lines file. Identical copies are one document."""
+    """A file, or one record of a JSON Lines file. Identical copies are one document.
+
+    A paper with no file has one `missing` row.
+    """
 
     document_id: Annotated[str, "SHA-256 of the bytes.", _KEY]
-    paper_id: Annotated[str | None, "NULL unless the document is indexed or partial.", _PAPER]
-    origin: Annotated[str, "Its path; `path#_id` for a record."]
+    paper_id: Annotated[str | None, "NULL if the document is held, has failed or is not read yet.", _PAPER]
+    origin: Annotated[str, "Its path or URL; `path#_id` for a record; for a `missing` one, what was asked for."]
     copies: Annotated[list[str], "Other origins that hold the same bytes."]
+    identifier: Annotated[str | None, "By which it was asked for, unless it is a local file."]
+    licence: Annotated[str | None, "As the service that supplied it says."]
+    retrieved: Annotated[str | None, "When it was downloaded."]
     format: str
     text_hash: Annotated[str | None, "Stays the same when the file is saved again or highlighted."]
     role: Annotated[Role | None, "What the document is to its paper."]

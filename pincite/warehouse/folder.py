@@ -18,6 +18,7 @@ from pincite.files import committing, read_text, write_text
 from pincite.schemas.settings import FORMAT, Settings, describe
 
 SETTINGS_FILE = "pincite.toml"
+LOCK_FILE = "pincite.lock"
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,22 @@ class CorpusFolder:
     @property
     def settings_file(self) -> Path:
         return self.root / SETTINGS_FILE
+
+    @property
+    def lock_file(self) -> Path:
+        return self.root / LOCK_FILE
+
+    @property
+    def misses_file(self) -> Path:
+        return self.state / "misses.json"
+
+    @property
+    def lookups_file(self) -> Path:
+        return self.state / "lookups.json"
+
+    @property
+    def changes_file(self) -> Path:
+        return self.state / "changes.json"
 
     @property
     def blobs(self) -> Path:

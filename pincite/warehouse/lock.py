@@ -22,3 +22,11 @@ def build_lock(folder: CorpusFolder) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def is_building(folder: CorpusFolder) -> bool:
+    try:
+        with folder.locked("build").acquire(blocking=False):
+            return False
+    except Timeout:
+        return True

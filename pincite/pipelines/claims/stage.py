@@ -89,7 +89,7 @@ def _ask_for_claims(build: Build) -> Tally:
                 wanted.remove(job.key)
                 yield Task(job.key, partial(extract, menu))
 
-    return run_stage(build, SECTION_CLAIMS, dict.fromkeys(jobs, 1.0), tasks, slow=True, threads=settings.parallel)
+    return run_stage(build, SECTION_CLAIMS, dict.fromkeys(jobs, 1.0), tasks, slow=True, place="threads")
 
 
 def _sections(build: Build, documents: list[str]) -> Iterator[tuple[ClaimJob, list[Item]]]:

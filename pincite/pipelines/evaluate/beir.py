@@ -5,9 +5,8 @@ import zipfile
 from collections import defaultdict
 from pathlib import Path
 
-from pincite.errors import PinciteError, TransientError
+from pincite.errors import DocumentError, PinciteError
 from pincite.files import committing
-from pincite.net.endpoint import download
 from pincite.pipelines.context import Build
 from pincite.pipelines.evaluate.results import Suite
 from pincite.pipelines.evaluate.retrieval import Question, score_questions
@@ -20,6 +19,7 @@ from pincite.sources.spreadsheet import read_rows
 ARCHIVES = "https://public.ukp.informatik.tu-darmstadt.de/thakur/BEIR/datasets"
 
 _QRELS = {"query": ("query-id",), "paper": ("corpus-id",), "grade": ("score",)}
+_LARGEST_ARCHIVE = 10**10
 _HITS = 20  # so that ten different papers are among them
 
 
@@ -63,11 +63,12 @@ def _locate(build: Build, name: str) -> Path:
         try:
             with committing(unpacked) as scratch:
                 scratch.mkdir()
-                download(f"{ARCHIVES}/{name}.zip", scratch / "set.zip")
+                client = build.client("named")
+                client.download(f"{ARCHIVES}/{name}.zip", scratch / "set.zip", max_bytes=_LARGEST_ARCHIVE, trusted=True)
                 with zipfile.ZipFile(scratch / "set.zip") as archive:
                     archive.extractall(scratch)
                 (scratch / "set.zip").unlink()
-        except (TransientError, zipfile.BadZipFile) as error:
+        except (DocumentError, zipfile.BadZipFile) as error:
             raise PinciteError(
                 f"Could not download the BEIR set {name}: {error}. Check its name, or give the path of a copy."
             ) from None

@@ -22,7 +22,10 @@ def evaluate_on_files(build: Build, suite: Suite, files: Sequence[Path], *, embe
     folder = _folder(build, suite)
     forget(folder, lambda entry: entry.origin != entry.source)  # a smaller slice of records is no accident
     sources = [Source(path=str(path)) for path in files]
-    changes = {"sources": sources, "exclude": [], "evaluation": EvaluationSettings()}
+    network = build.settings.network
+    if network.egress == "scholarly":  # the answers must not come from a service
+        network = network.model_copy(update={"egress": "named"})
+    changes = {"sources": sources, "exclude": [], "evaluation": EvaluationSettings(), "network": network}
     scratch = Build(folder, build.settings.model_copy(update=changes))
     console.print(printable(f"Building the corpus for {suite.name}"))
     for name, step in STEPS.items():

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from pincite.models.gpu import best_device
+from pincite.pipelines.cluster import has_gpu_worker
 from pincite.pipelines.context import Build, Stage, Tally
 from pincite.pipelines.index.chunker import indexed_text
 from pincite.pipelines.index.chunks import CHUNK, chunk_jobs
@@ -35,12 +36,14 @@ def embed_documents(build: Build) -> Tally:
             texts = [indexed_text(chunk["context"], chunk["text"]) for chunk in result["chunks"]]
             yield Task(embed_key(build, chunk_key), partial(embed_texts, texts, *build.encoder, gpu))
 
-    return run_stage(build, EMBED, work, tasks, slow=True, workers=1 if gpu else None)
+    return run_stage(build, EMBED, work, tasks, slow=True, place="gpu" if gpu else "workers")
 
 
 def _choose_gpu(build: Build, chunks_to_embed: int) -> str | None:
     device: object = build.settings.encoder.device
-    if device == "auto" and chunks_to_embed >= _CHUNKS_WORTH_A_GPU:
+    if device == "auto" and chunks_to_embed and build.settings.build.scheduler:
+        device = "cuda" if has_gpu_worker(build.settings) else "cpu"
+    elif device == "auto" and chunks_to_embed >= _CHUNKS_WORTH_A_GPU:
         ticks = run_tasks([Task("device", best_device)], 1, build.settings.limits.seconds)
         (device,) = (result for finished in ticks for result in finished.values())
     return str(device) if device in ("cuda", "mps") else None

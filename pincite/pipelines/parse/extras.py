@@ -48,7 +48,14 @@ def read_pixels(build: Build) -> Tally:
     run_stage(
         build, OCR, dict.fromkeys(pages, 1.0), lambda keys: map(pages.__getitem__, keys), slow=True, reads_files=True
     )
-    run_stage(build, TRANSCRIBE, dict.fromkeys(figures, 1.0), lambda keys: map(figures.__getitem__, keys), slow=True)
+    run_stage(
+        build,
+        TRANSCRIBE,
+        dict.fromkeys(figures, 1.0),
+        lambda keys: map(figures.__getitem__, keys),
+        slow=True,
+        place="one local worker",
+    )
     tally = read_again(build)
     return tally._replace(failed=len(wanted) - tally.new - tally.reused)
 

@@ -34,9 +34,25 @@ def read_options(build: Build) -> ReadOptions:
     return ReadOptions(build.settings.limits.pages, parse.ocr_figures, parse.engine, build.folder.passwords())
 
 
-def parse_key(build: Build, entry: Entry) -> str:
-    settings = build.settings.parse.model_dump() if entry.format in PAGED else None
-    return PARSE.key(entry.document_id, entry.format, settings)
+def parse_key(build: Build, document_id: str, file_format: str) -> str:
+    return PARSE.key(document_id, file_format, build.settings.parse.model_dump() if file_format in PAGED else None)
+
+
+def needs_its_file(build: Build, document_id: str, file_format: str) -> bool:
+    """Until it has been read in full."""
+    key = parse_key(build, document_id, file_format)
+    return not build.cache(PARSE).succeeded(key) or key in _unfinished_readings(build)
+
+
+@until_work_is_done(PARSE.name, OCR.name, TRANSCRIBE.name)
+def _unfinished_readings(build: Build) -> set[str]:
+    ocr, transcribed = build.cache(OCR), build.cache(TRANSCRIBE)
+    return {
+        extras.first_reading
+        for extras in wanted_extras(build)
+        if not (all(map(ocr.succeeded, extras.pages)) and all(map(transcribed.succeeded, extras.figures)))
+        or not build.cache(PARSE).succeeded(second_reading_key(build, extras) or "")
+    }
 
 
 def parse_documents(build: Build) -> Tally:
@@ -115,4 +131,4 @@ def read_again(build: Build) -> Tally:
 
 @until_work_is_done()
 def _entries(build: Build) -> dict[str, Entry]:
-    return {parse_key(build, entry): entry for entry in inventory(build) if not entry.problem}
+    return {parse_key(build, entry.document_id, entry.format): entry for entry in inventory(build) if not entry.problem}

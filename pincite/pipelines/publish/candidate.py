@@ -59,6 +59,7 @@ def _counts(snapshot: Snapshot) -> dict[str, int]:
         **{table: table for table in TABLES},
         **{status: f"documents WHERE status = '{status}'" for status in get_args(Status)},
         "unread_pages": "pages WHERE method = 'unread'",
+        "retracted": "papers WHERE retracted",
         "flagged": "spans WHERE flagged",
         "vectors": "chunks WHERE embedded",
     }

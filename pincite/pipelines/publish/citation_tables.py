@@ -3,6 +3,7 @@
 import duckdb
 import pyarrow.dataset
 
+from pincite.pipelines.catalog import take_catalog
 from pincite.pipelines.citations.stage import REFERENCES, ReferenceJob, finished_reference_jobs, resolved_file
 from pincite.pipelines.context import Build
 from pincite.schemas.columns import arrow_table
@@ -36,6 +37,13 @@ SELECT paper_id, cited_paper_id, min(matched_by) FROM resolved
 WHERE cited_paper_id IS NOT NULL GROUP BY ALL ORDER BY ALL
 """
 
+_FROM_SERVICES = """
+INSERT INTO citations
+SELECT *, 'service' FROM (
+    SELECT unnest(?::TEXT[]), unnest(?::TEXT[]) EXCEPT SELECT citing_paper_id, cited_paper_id FROM citations
+) ORDER BY ALL
+"""
+
 _MENTIONS = """
 INSERT INTO mentions BY NAME
 WITH listed AS (SELECT paper_id, citing_document, unnest(mentions) AS mention FROM cached JOIN jobs USING (key))
@@ -48,8 +56,13 @@ ORDER BY spans.rowid, mention.char_start, mention.entry
 
 
 def write_citations(db: duckdb.DuckDBPyConnection, build: Build) -> None:
-    if not (jobs := finished_reference_jobs(build)):
-        return
+    if jobs := finished_reference_jobs(build):
+        _write_references(db, build, jobs)
+    edges = take_catalog(build).service_edges
+    db.execute(_FROM_SERVICES, [[citing for citing, _ in edges], [cited for _, cited in edges]])
+
+
+def _write_references(db: duckdb.DuckDBPyConnection, build: Build, jobs: list[ReferenceJob]) -> None:
     db.register("jobs", arrow_table(ReferenceJob, jobs))
     db.register("resolved", pyarrow.dataset.dataset(resolved_file(build)))
     for statement, column in ((_BIBLIOGRAPHY, "references"), (_MENTIONS, "mentions")):

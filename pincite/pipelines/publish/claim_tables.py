@@ -26,6 +26,7 @@ SELECT claim_id, format('{}:{}-{}', span_id, q.char_start, q.char_end) AS anchor
            scanned.pages, [line.page FOR line IN lines IF line.char_start < q.char_end AND line.char_end > q.char_start]
        ), false) AS from_ocr
 FROM listed JOIN spans USING (span_id) LEFT JOIN scanned USING (document_id)
+ORDER BY spans.rowid, q.char_start, claim_id
 """
 
 _REJECTS = """

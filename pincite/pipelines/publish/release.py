@@ -10,10 +10,12 @@ from pincite.pipelines.context import Build, Stage, Tally, inventory
 from pincite.pipelines.index.chunks import CHUNK, chunk_documents
 from pincite.pipelines.index.embeddings import EMBED
 from pincite.pipelines.index.indexes import index_keywords, index_vectors
+from pincite.pipelines.online.downloads import tidy_downloads
 from pincite.pipelines.parse.stage import OCR, PARSE, TRANSCRIBE, parse_key, read_again, wanted_extras
 from pincite.pipelines.plan import Plan, make_plan
 from pincite.pipelines.progress import console
 from pincite.pipelines.publish.candidate import assemble_candidate
+from pincite.pipelines.publish.changes import record_changes
 from pincite.pipelines.publish.checks import check_candidate
 from pincite.pipelines.publish.gate import baseline, objection
 from pincite.pipelines.publish.withdrawals import republish_without_withdrawn
@@ -48,6 +50,8 @@ def publish(build: Build) -> Tally:
         days = build.settings.build.keep_unused_days
         caches = {stage.name: build.cache(stage) for stage in _STAGES}
         cleanup.delete_unused(build.folder, caches, _in_use(build, plan), days)
+        tidy_downloads(build)
+        record_changes(build.folder, plan.catalog)
     failures = plan.snapshot.manifest().counts["failed"]
     return Tally.of_one_part(len(plan.catalog.documents) - failures, is_new)._replace(failed=failures)
 
@@ -81,7 +85,7 @@ def _in_use(build: Build, plan: Plan) -> set[str]:
     entries = inventory(build)
     return {
         *(entry.document_id for entry in entries),
-        *(parse_key(build, entry) for entry in entries),
+        *(parse_key(build, entry.document_id, entry.format) for entry in entries),
         *(key for extras in wanted_extras(build) for key in (*extras.pages, *extras.figures)),
         *(key for reading in plan.catalog.readings.values() for key in (reading, screen_key(build, reading))),
         *(second_look_key(build, finding.mark) or "" for found in plan.catalog.findings.values() for finding in found),

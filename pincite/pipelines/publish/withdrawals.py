@@ -14,14 +14,12 @@ from pincite.warehouse.snapshots import Snapshot
 def withdrawn_documents(build: Build, snapshot: Snapshot) -> list[DocumentRow]:
     """Those of the snapshot that have since left the sources or been held. A file that changed has done neither."""
     present = take_catalog(build).documents
-    open_origins = {
-        origin for row in present.values() if row["status"] != "held" for origin in (row["origin"], *row["copies"])
-    }
+    open_origins = {origin for row in present.values() if row["status"] != "held" for origin in _names(row)}
 
     def is_withdrawn(row: DocumentRow) -> bool:
         if now := present.get(row["document_id"]):
             return now["status"] == "held" and row["status"] != "held"
-        return open_origins.isdisjoint([row["origin"], *row["copies"]])
+        return open_origins.isdisjoint(_names(row))
 
     return list(filter(is_withdrawn, _documents(snapshot)))
 
@@ -42,6 +40,10 @@ def republish_without_withdrawn(build: Build, current: Snapshot) -> int:
         reduced.complete_file.touch()
     snapshots.make_current(build.folder, reduced)
     return len(withdrawn)
+
+
+def _names(row: DocumentRow) -> list[str]:
+    return [row["identifier"] or row["origin"], row["origin"], *row["copies"]]
 
 
 def _documents(snapshot: Snapshot) -> list[DocumentRow]:

@@ -64,7 +64,7 @@ def _take_second_looks(build: Build, texts: dict[str, str]) -> None:
             for key in keys
         )
 
-    if failed := run_stage(build, SECOND_LOOK, dict.fromkeys(texts, 1.0), tasks, workers=1).failed:
+    if failed := run_stage(build, SECOND_LOOK, dict.fromkeys(texts, 1.0), tasks, place="one local worker").failed:
         reason = next(filter(None, (build.cache(SECOND_LOOK).receipts[key].reason for key in texts)))
         console.print(
             printable(f"The second look failed for {failed} uncertain texts, so they are not cleared: {reason}")

@@ -1,0 +1,1 @@
+"""The stages that use the network: standing queries, downloads and look-ups."""
