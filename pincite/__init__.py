@@ -16,7 +16,7 @@ os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", DAGST
 
 
 def open(path: str | os.PathLike[str] | None = None) -> "Corpus":
-    """Open the current snapshot of a corpus folder: by default `$PINCITE_CORPUS`, or `./corpus`."""
+    """Open the current snapshot of a corpus folder, or a bundle. By default `$PINCITE_CORPUS`, or `./corpus`."""
     from pincite.query.corpus import Corpus
     from pincite.warehouse.folder import CorpusFolder
 

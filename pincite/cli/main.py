@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pincite import __version__
-from pincite.cli import building, citing, claims, deciding, evaluating, reading
+from pincite.cli import building, citing, claims, deciding, evaluating, exporting, reading
 from pincite.cli.options import CorpusOption
 from pincite.cli.output import note, say
 from pincite.errors import PinciteError
@@ -32,6 +32,7 @@ for command in (
     citing.graph,
     deciding.review,
     deciding.correct,
+    exporting.export,
     building.ui,
 ):
     app.command()(command)

@@ -10,7 +10,9 @@ from pincite.errors import PinciteError
 
 CorpusOption = Annotated[
     Path | None,
-    typer.Option("--corpus", metavar="DIR", help="The corpus folder. Default: $PINCITE_CORPUS, or ./corpus."),
+    typer.Option(
+        "--corpus", metavar="DIR", help="The corpus folder, or a bundle to read. Default: $PINCITE_CORPUS, or ./corpus."
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 CountOption = Annotated[int, typer.Option("-k", min=1, help="How many.")]

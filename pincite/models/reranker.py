@@ -19,7 +19,11 @@ _MAX_THREADS = 8
 
 def prepare_reranker(model: str, egress: Egress) -> tuple[Path, RerankerRecord]:
     folder = compiled("reranker", model, egress)
-    return folder, RerankerRecord.model_validate_json((folder / RECORD_FILE).read_bytes())
+    return folder, reranker_record(folder)
+
+
+def reranker_record(folder: Path) -> RerankerRecord:
+    return RerankerRecord.model_validate_json((folder / RECORD_FILE).read_bytes())
 
 
 class Reranker:

@@ -18,10 +18,11 @@ from pincite.schemas.downloads import Changes
 from pincite.schemas.evaluations import Evaluation, EvaluationRow
 from pincite.schemas.records import ClaimKind
 from pincite.schemas.settings import Settings
-from pincite.schemas.tables import DocumentRow
+from pincite.schemas.tables import DocumentRow, PaperRow
 from pincite.text.anchors import Anchor
 from pincite.text.clean import storable
 from pincite.warehouse import snapshots
+from pincite.warehouse.bundles import bundle_settings, unpacked
 from pincite.warehouse.evaluations import evaluation_rows, load_evaluations
 from pincite.warehouse.folder import CorpusFolder
 from pincite.warehouse.ledgers import load_ledger
@@ -54,11 +55,13 @@ class Corpus:
     def __init__(
         self, folder: CorpusFolder, settings: Settings | None = None, snapshot: snapshots.Snapshot | None = None
     ) -> None:
-        self.settings = settings or folder.settings()
-        self._folder = folder
-        self._snapshot, self._db = (snapshot, snapshot.connect()) if snapshot else _open_current(folder)
-        self._manifest = self._snapshot.manifest()
-        self._searcher = Searcher(self._snapshot, self._manifest, self._db, self.settings)
+        if folder.is_bundle:
+            folder = CorpusFolder(unpacked(folder.root))
+        self.settings = settings or (bundle_settings(folder.root) if folder.is_bundle else folder.settings())
+        self.folder = folder
+        self.snapshot, self._db = (snapshot, snapshot.connect()) if snapshot else _open_current(folder)
+        self._manifest = self.snapshot.manifest()
+        self.searcher = Searcher(self.snapshot, self._manifest, self._db, self.settings)
 
     def __enter__(self) -> Self:
         return self
@@ -91,7 +94,7 @@ class Corpus:
             raise PinciteError(f"The mode must be one of: {', '.join(get_args(Mode))}.")
         if rerank is None:
             rerank = mode == "hybrid" and self.settings.search.rerank
-        ranked = self._searcher.rank(_checked(query, k), k, mode, self._papers_within(paper, year, tags), rerank=rerank)
+        ranked = self.searcher.rank(_checked(query, k), k, mode, self._papers_within(paper, year, tags), rerank=rerank)
         passages = self._read([hit.anchor for hit in ranked], for_model)
         return [Hit(**passage, score=hit.score, ranks=hit.ranks) for passage, hit in zip(passages, ranked, strict=True)]
 
@@ -105,6 +108,10 @@ class Corpus:
     def paper(self, name: str) -> Paper:
         """A paper and its documents, by id, citekey, DOI, arXiv id or path."""
         return find_paper(self._db, storable(name))
+
+    def papers(self, *, year: Years = None, tags: Sequence[str] = ()) -> list[PaperRow]:
+        query = "FROM papers WHERE $1::TEXT[] IS NULL OR paper_id IN (SELECT unnest($1::TEXT[])) ORDER BY citekey"
+        return fetch(self._db, query, self._papers_within(None, year, tags))
 
     def text(self, name: str) -> list[Row]:
         """The spans of a paper's main document, in reading order."""
@@ -133,9 +140,7 @@ class Corpus:
         wanted = ClaimFilter(papers=self._papers_within(paper, year, tags), kind=kind, key_only=key_only)
         if query is None:
             return best_claims(self._db, wanted, k)
-        return search_claims(
-            self._db, self._searcher, _checked(query, k), wanted, k, rerank=self.settings.search.rerank
-        )
+        return search_claims(self._db, self.searcher, _checked(query, k), wanted, k, rerank=self.settings.search.rerank)
 
     def cited_by(self, name: str) -> list[citations.Citer]:
         """The papers that cite this one, each with the sentences in which it does."""
@@ -164,31 +169,31 @@ class Corpus:
         from pincite.query.pages import highlighted_pages
 
         passage = self.passage(anchor)
-        blob = self._folder.blob(passage["document_id"])
-        return highlighted_pages(blob, self._folder.passwords(), passage["lines"]) if passage["lines"] else None
+        blob = self.folder.blob(passage["document_id"])
+        return highlighted_pages(blob, self.folder.passwords(), passage["lines"]) if passage["lines"] else None
 
     def sql(self, query: str) -> list[Row]:
         """Run one SELECT."""
         outside = {
             "evaluations": lambda: arrow_table(EvaluationRow, evaluation_rows(self.evaluations())),
-            "calls": lambda: arrow_table(CallRow, load_calls(self._folder)),
+            "calls": lambda: arrow_table(CallRow, load_calls(self.folder)),
         }
         return run_select(self._db, storable(query), outside)
 
     def evaluations(self) -> list[Evaluation]:
-        return load_evaluations(self._folder, self._snapshot)
+        return load_evaluations(self.folder, self.snapshot)
 
     def status(self) -> Status:
         """What got in, what did not, and why."""
         return Status(
             snapshot=self._manifest.snapshot,
-            database=str(self._snapshot.database),
+            database=str(self.snapshot.database),
             created=self._manifest.created,
             encoder=self._manifest.encoder.model,
             counts=self._manifest.counts,
             skipped=self._manifest.skipped,
             problems=fetch(self._db, "SELECT * FROM documents WHERE status <> 'indexed' ORDER BY status, origin"),
-            changes=load_ledger(self._folder.changes_file, Changes).model_dump(exclude={"format"}),
+            changes=load_ledger(self.folder.changes_file, Changes).model_dump(exclude={"format"}),
         )
 
     def _read(self, anchors: list[Anchor], for_model: bool) -> list[Passage]:

@@ -1,5 +1,6 @@
 """Asking a snapshot's two indexes for their best chunks. Each loads only when a query needs it."""
 
+import math
 from collections.abc import Collection
 from functools import cached_property
 from typing import Any
@@ -11,8 +12,9 @@ from numpy.typing import NDArray
 from pincite.models.encoder import Vectors
 from pincite.query.ranking import Scores
 from pincite.text.tokens import query_weights
-from pincite.warehouse.snapshots import VECTOR_TABLE, Snapshot
+from pincite.warehouse.snapshots import EXACT_SEARCH_ROWS, VECTOR_TABLE, Snapshot
 
+_PROBES = 32
 _SHORTLIST = 3  # times the depth
 
 
@@ -40,11 +42,17 @@ class Indexes:
         return dict(zip(ids[best].tolist(), blended[best].tolist(), strict=True))
 
     def by_vector(self, vector: Vectors, depth: int, papers: Collection[str] | None) -> Scores:
-        search = self._vectors.search(vector).distance_type("dot").select(["chunk_id", "_distance"])
+        search = self._vectors.search(vector).distance_type("cosine").select(["chunk_id", "_distance"])
+        rows = within = len(self.embedded)
         if papers is not None:  # paper ids are hexadecimal digits, never a user's text
             search = search.where(f"paper_id IN ({', '.join(map(repr, papers))})", prefilter=True)
-        rows = search.limit(min(depth, len(self.embedded))).to_arrow().to_pylist()
-        return {row["chunk_id"]: 1 - row["_distance"] for row in rows}
+            within = sum(len(self.papers[paper_id]) for paper_id in papers)
+        if within <= EXACT_SEARCH_ROWS:
+            search = search.bypass_vector_index()
+        else:  # the fewer rows pass a filter, the further afield the nearest of them lie
+            search = search.nprobes(math.ceil(_PROBES * rows / within)).refine_factor(1)
+        found = search.limit(min(depth, rows)).to_arrow()
+        return dict(zip(found["chunk_id"].to_pylist(), (1 - found["_distance"].to_numpy()).tolist(), strict=True))
 
     def paper_of(self, chunk_id: int) -> str:
         return self._paper_ids[int(self._paper_starts.searchsorted(chunk_id, side="right")) - 1]

@@ -46,7 +46,8 @@ def marked_crop(blob: Path, passwords: Sequence[str], number: int, box: Sequence
 def _open(blob: Path, passwords: Sequence[str]) -> pymupdf.Document:
     if not blob.exists():
         raise PinciteError(
-            "The corpus has no copy of this file. `pincite build` restores it, unless network.discard_downloads is set."
+            "There is no copy of this file to draw. A bundle has them if it was exported with --sources. In a corpus, "
+            "`pincite build` restores it, unless network.discard_downloads is set."
         )
     document = pymupdf.open(blob)
     if document.needs_pass and not any(map(document.authenticate, passwords)):

@@ -6,17 +6,18 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
+from pathlib import Path
 from typing import Literal, TypedDict
 
 import duckdb
 
 from pincite.errors import PinciteError
-from pincite.models.encoder import Encoder, load_encoder, prepare_encoder
-from pincite.models.reranker import Reranker, load_reranker, prepare_reranker
+from pincite.models.encoder import load_encoder, prepare_encoder
+from pincite.models.reranker import Reranker, load_reranker, prepare_reranker, reranker_record
 from pincite.query.indexes import Indexes
 from pincite.query.ranking import CANDIDATES, Scores, blend, capped, favouring_the_body, fuse, ordered
 from pincite.query.sql import fetch
-from pincite.schemas.manifest import Manifest
+from pincite.schemas.manifest import EncoderRecord, Manifest, RerankerRecord
 from pincite.schemas.settings import Settings
 from pincite.schemas.tables import ChunkRow
 from pincite.text.anchors import Anchor
@@ -54,6 +55,7 @@ class Searcher:
         self, snapshot: Snapshot, manifest: Manifest, db: duckdb.DuckDBPyConnection, settings: Settings
     ) -> None:
         self._manifest, self._db, self._settings = manifest, db, settings
+        self._models = snapshot.models
         self._indexes = Indexes(snapshot, db)
 
     def rank(self, query: str, k: int, mode: Mode, papers: Collection[str] | None, *, rerank: bool) -> list[Ranked]:
@@ -69,7 +71,7 @@ class Searcher:
         if mode != "dense":
             stages["keyword"] = self._candidates(partial(indexes.by_keyword, query), k, cap, papers)
         if mode != "keyword" and has_vectors:
-            vector = self._encoder.encode(self._manifest.encoder.query_prefix + query)
+            vector = load_encoder(*self.encoder_files).encode(self._manifest.encoder.query_prefix + query)
             stages["dense"] = self._candidates(partial(indexes.by_vector, vector), k, cap, papers)
         if len(stages) == 2:
             stages["fused"] = fuse(
@@ -134,18 +136,26 @@ class Searcher:
 
     @cached_property
     def reranker(self) -> Reranker:
+        return load_reranker(*self.reranker_files)
+
+    @cached_property
+    def reranker_files(self) -> tuple[Path, RerankerRecord]:
+        if (own := self._models / "reranker").exists():
+            return own, reranker_record(own)
         try:
-            return load_reranker(*prepare_reranker(self._settings.search.reranker, self._settings.network.egress))
+            return prepare_reranker(self._settings.search.reranker, self._settings.network.egress)
         except PinciteError as error:
             raise PinciteError(f"{error} To search without it, pass --no-rerank.") from None
 
     @cached_property
-    def _encoder(self) -> Encoder:
+    def encoder_files(self) -> tuple[Path, EncoderRecord]:
         built_with, wanted = self._manifest.encoder, self._settings.encoder.model
+        if (own := self._models / "encoder").exists():
+            return own, built_with
         if wanted == built_with.model:
             folder, record = prepare_encoder(self._settings.encoder, self._settings.network.egress)
             if record == built_with:
-                return load_encoder(folder, record)
+                return folder, record
             wanted = "other weights or prefixes for it"
         raise PinciteError(
             f"This snapshot was embedded with the encoder {built_with.model}, but the settings now give {wanted}. "

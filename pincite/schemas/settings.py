@@ -190,6 +190,19 @@ class RefreshSettings(Section):
     watch_seconds: int = Field(30, ge=1, description="How often it looks. It builds once two looks agree.")
 
 
+class ExportSettings(Section):
+    file: str = Field("corpus.pincite", description="What the `bundle` asset writes.")
+    format: Literal["bundle", "parquet", "csv"] = Field("bundle", description="The last two write a folder of tables.")
+    tags: list[str] = Field([], description="Only papers with all of these.")
+    first_year: int | None = Field(None, description="Only papers from this year on.")
+    last_year: int | None = Field(None, description="Only papers up to this year.")
+    open_only: bool = Field(False, description="Only files with a Creative Commons or public-domain licence.")
+    sources: bool = Field(False, description="Include the papers' own files, for page images.")
+    unpublished: Literal["include", "exclude"] | None = Field(
+        None, description="What to do with papers that may be drafts. Unset: list them and stop."
+    )
+
+
 class Limits(Section):
     file_mb: float = Field(1000, gt=0, description="A larger file is refused unread.")
     pages: int = Field(5000, gt=0, description="A document with more pages is refused unread.")
@@ -239,6 +252,7 @@ class Settings(BaseSettings):
     ask: AskSettings = AskSettings()
     network: NetworkSettings = NetworkSettings()
     refresh: RefreshSettings = RefreshSettings()
+    export: ExportSettings = ExportSettings()
     limits: Limits = Limits()
     build: BuildSettings = BuildSettings()
 

@@ -69,7 +69,12 @@ class StageCache(Generic[Record]):
                 yield from ((row.pop("key"), row) for row in piece.to_pylist())
 
     def reader(self, keys: Iterable[str], *columns: str) -> pa.RecordBatchReader:
-        schema = pa.schema([self._schema.field(name) for name in ("key", *columns)])
+        members: dict[str, list[pa.Field]] = defaultdict(list)
+        for name, _, member in (column.partition(".") for column in ("key", *columns)):
+            members[name] += [self._schema.field(name).type.value_type.field(member)] if member else []
+        schema = pa.schema(
+            [(name, pa.list_(pa.struct(some))) if some else self._schema.field(name) for name, some in members.items()]
+        )
         pieces = (piece for table in self.tables(keys, columns) for piece in table.cast(schema).to_batches())
         return pa.RecordBatchReader.from_batches(schema, pieces)
 

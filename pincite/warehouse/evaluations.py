@@ -23,7 +23,7 @@ def load_evaluations(folder: CorpusFolder, snapshot: Snapshot | None) -> list[Ev
     places = [snapshot.evaluations, folder.evaluations] if snapshot else [folder.evaluations]
     return [
         evaluation
-        for place in places
+        for place in dict.fromkeys(places)  # they are one in a bundle
         for evaluation in sorted(filter(None, map(_load, place.glob("*.json"))), key=lambda found: found.suite)
     ]
 

@@ -15,6 +15,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from pincite.errors import PinciteError
 from pincite.files import committing, read_text, write_text
+from pincite.schemas.bundle import BUNDLE_FILE
 from pincite.schemas.settings import FORMAT, Settings, describe
 
 SETTINGS_FILE = "pincite.toml"
@@ -28,6 +29,11 @@ class CorpusFolder:
     @classmethod
     def locate(cls, path: str | os.PathLike[str] | None = None) -> Self:
         return cls(Path(path or os.environ.get("PINCITE_CORPUS") or "corpus").expanduser().resolve())
+
+    @property
+    def is_bundle(self) -> bool:
+        """Packed or unpacked."""
+        return self.root.is_file() or (self.root / BUNDLE_FILE).is_file()
 
     @property
     def settings_file(self) -> Path:
@@ -83,6 +89,8 @@ class CorpusFolder:
         return [self.blobs, self.cache, self.snapshots, self.state, self.evaluations, self.traces, self.dagster_home]
 
     def blob(self, document_id: str) -> Path:
+        if not document_id.isalnum():  # it may come from a stranger's bundle
+            raise PinciteError(f"{document_id!r} is not a document's id, so the corpus is damaged.")
         return self.blobs / document_id[:2] / document_id
 
     def resolve(self, path: str) -> Path:
@@ -90,6 +98,7 @@ class CorpusFolder:
         return (self.root / Path(path).expanduser()).resolve()
 
     def create(self) -> None:
+        self._refuse_bundle()
         if self.settings_file.exists():
             return
         if taken := next((folder for folder in self.built if folder.exists()), None):
@@ -99,7 +108,12 @@ class CorpusFolder:
             )
         write_text(self.settings_file, f"format = {FORMAT}\nsources = []\nexclude = []\n")
 
+    def _refuse_bundle(self) -> None:
+        if self.is_bundle:
+            raise PinciteError(f"{self.root} is a bundle or other file, which can only be read. Name a corpus folder.")
+
     def require(self) -> None:
+        self._refuse_bundle()
         if not self.settings_file.is_file():
             raise PinciteError(
                 f"There is no corpus at {self.root}. Make one with `pincite build FOLDER`, or pass --corpus."

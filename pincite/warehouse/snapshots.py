@@ -16,7 +16,8 @@ from pincite.warehouse.folder import CorpusFolder
 
 DATABASE_FILE = "corpus.duckdb"
 VECTOR_TABLE = "chunks"
-_SEAL_FILE = "seal.json"
+EXACT_SEARCH_ROWS = 20_000  # past this, a vector index is the faster: see docs/scaling.md
+SEAL_FILE = "seal.json"
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ class Snapshot:
         return self.path / "evaluations"
 
     @property
+    def models(self) -> Path:
+        """Only a bundle has its own."""
+        return self.path / "models"
+
+    @property
     def complete_file(self) -> Path:
         """Present once a build has published the snapshot as its final result."""
         return self.path / "complete"
@@ -76,6 +82,8 @@ class Snapshot:
 
 
 def current(folder: CorpusFolder) -> Snapshot | None:
+    if folder.is_bundle:
+        return Snapshot(folder.root)
     pointer = folder.snapshots / "CURRENT"
     return Snapshot(folder.snapshots / pointer.read_text().strip()) if pointer.exists() else None
 
@@ -96,12 +104,12 @@ def write_part(part: Path, key: str, write: Callable[[Path], None]) -> bool:
         else:
             scratch.mkdir()
             write(scratch)
-            (scratch / _SEAL_FILE).write_text(json.dumps({"key": key, "checksums": _checksums(scratch)}))
+            (scratch / SEAL_FILE).write_text(json.dumps({"key": key, "checksums": _checksums(scratch)}))
     return twin is None
 
 
 def sealed_checksums(part: Path) -> dict[str, str]:
-    checksums: dict[str, str] = json.loads((part / _SEAL_FILE).read_bytes())["checksums"]
+    checksums: dict[str, str] = json.loads((part / SEAL_FILE).read_bytes())["checksums"]
     return checksums
 
 
@@ -120,12 +128,12 @@ def delete_unless_open(snapshot: Snapshot) -> None:
 
 def _is_sound(part: Path, key: str) -> bool:
     try:
-        seal = json.loads((part / _SEAL_FILE).read_bytes())
+        seal = json.loads((part / SEAL_FILE).read_bytes())
     except (FileNotFoundError, ValueError):
         return False
     return bool(seal["key"] == key and seal["checksums"] == _checksums(part))
 
 
 def _checksums(part: Path) -> dict[str, str]:
-    paths = [path for path in files_in(part) if path.name != _SEAL_FILE and not path.name.startswith(".")]
+    paths = [path for path in files_in(part) if path.name != SEAL_FILE and not path.name.startswith(".")]
     return {path.relative_to(part).as_posix(): file_digest(path) for path in paths}

@@ -7,16 +7,19 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from pincite.digest import digest
 from pincite.pipelines.context import Build, Tally
 from pincite.pipelines.index.chunks import CHUNK
 from pincite.pipelines.index.embeddings import EMBED
-from pincite.pipelines.index.writers import vector_schema, write_keywords, write_vectors
+from pincite.pipelines.index.keyword_writer import write_keywords
+from pincite.pipelines.index.vector_writer import vector_schema, write_vectors
 from pincite.pipelines.plan import Placement, Plan, make_plan
 from pincite.warehouse.snapshots import write_part
 
-_KEYWORDS_VERSION = 2
+_KEYWORDS_VERSION = 3
 
 
 def index_keywords(build: Build) -> Tally:
@@ -38,13 +41,17 @@ def _write_keywords(build: Build, plan: Plan, path: Path) -> None:
     starts = defaultdict(list)
     for placement in plan.placements:
         starts[placement.chunk_key].append(placement.first_chunk)
-    tokens = (
-        (chunk_id, chunk["tokens"])
-        for key, result in build.cache(CHUNK).results(starts, "chunks")
-        for start in starts[key]
-        for chunk_id, chunk in enumerate(result["chunks"], start)
-    )
-    write_keywords(path, tokens, plan.chunks)
+
+    def batches() -> Iterator[tuple[NDArray[np.intp], pa.ListArray]]:
+        for table in build.cache(CHUNK).tables(starts, ["chunks.tokens"]):
+            # Documents with the same text share a key.
+            rows = [(row, start) for row, key in enumerate(table["key"].to_pylist()) for start in starts[key]]
+            chunks = table["chunks"].take([row for row, _ in rows]).combine_chunks()
+            counts = pc.list_value_length(chunks).to_pylist()
+            ids = [np.arange(start, start + count) for (_, start), count in zip(rows, counts, strict=True)]
+            yield np.concatenate(ids), chunks.flatten().field("tokens")
+
+    write_keywords(path, batches(), plan.chunks)
 
 
 def _write_vectors(build: Build, placements: list[Placement], path: Path) -> None:

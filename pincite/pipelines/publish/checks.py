@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from pincite.errors import PinciteError
 from pincite.files import write_json
 from pincite.pipelines.catalog import take_catalog
@@ -29,14 +31,14 @@ def _keyword_rows_off(build: Build, snapshot: Snapshot) -> int:
 
 def _vector_rows_off(build: Build, snapshot: Snapshot) -> int:
     with snapshot.connect() as db:
-        expected = {row[0] for row in db.sql("SELECT chunk_id FROM chunks WHERE embedded").fetchall()}
+        expected = db.sql("SELECT chunk_id FROM chunks WHERE embedded").fetchnumpy()["chunk_id"]
     if not any(snapshot.vectors.glob("*.lance")):
         return len(expected)
     import lancedb
 
     table = lancedb.connect(snapshot.vectors).open_table(VECTOR_TABLE)
-    stored = table.search().select(["chunk_id"]).limit(None).to_arrow()["chunk_id"].to_pylist()
-    return len(expected.symmetric_difference(stored)) + len(stored) - len(set(stored))
+    stored = table.search().select(["chunk_id"]).limit(None).to_arrow()["chunk_id"].to_numpy()
+    return len(np.setxor1d(expected, stored)) + len(stored) - len(np.unique(stored))
 
 
 def _withheld_text_present(build: Build, snapshot: Snapshot) -> int:

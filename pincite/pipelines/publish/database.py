@@ -14,8 +14,11 @@ from pincite.pipelines.publish.citation_tables import write_citations
 from pincite.pipelines.publish.claim_tables import write_claims
 from pincite.pipelines.screen.stage import SCREEN, screen_key
 from pincite.schemas.columns import arrow_table, create_table
+from pincite.schemas.records import Chunk
 from pincite.schemas.tables import TABLES, TRIGGERS, VIEWS, FindingRow
 from pincite.warehouse.snapshots import DATABASE_FILE
+
+_MEMORY_LIMIT = "3GB"  # past it, DuckDB sorts and joins on disk
 
 _PAGES = """
 INSERT INTO pages BY NAME
@@ -64,6 +67,9 @@ ORDER BY chunk_id
 """
 
 
+_CHUNK_FIELDS = [f"chunks.{name}" for name in Chunk.__annotations__ if name != "tokens"]
+
+
 class _Reading(NamedTuple):
     document_id: str
     paper_id: str
@@ -92,8 +98,7 @@ def write_database(build: Build, plan: Plan, folder: Path) -> None:
         for document_id, (mark, score, action, _) in findings
         if mark["technique"] == "visible"
     ]
-    with duckdb.connect(folder / DATABASE_FILE) as db:
-        create_schema(db)
+    with new_database(folder) as db:
         insert_rows(db, "papers", [paper.row for paper in catalog.papers])
         insert_rows(db, "documents", list(catalog.documents.values()))
         insert_rows(
@@ -118,7 +123,10 @@ def write_database(build: Build, plan: Plan, folder: Path) -> None:
             (_PAGES, build.cache(PARSE).reader(parsed, "pages")),
             (_SCORES, build.cache(SCREEN).reader((reading.screen_key for reading in readings), "scores")),
             (_SPANS, build.cache(PARSE).reader(parsed, "spans")),
-            (_CHUNKS, build.cache(CHUNK).reader((placement.chunk_key for placement in plan.placements), "chunks")),
+            (
+                _CHUNKS,
+                build.cache(CHUNK).reader((placement.chunk_key for placement in plan.placements), *_CHUNK_FIELDS),
+            ),
         ):
             db.register("cached", cached)
             db.execute(statement)
@@ -126,13 +134,15 @@ def write_database(build: Build, plan: Plan, folder: Path) -> None:
         write_citations(db, build)
 
 
-def create_schema(db: duckdb.DuckDBPyConnection) -> None:
+def new_database(folder: Path) -> duckdb.DuckDBPyConnection:
+    db = duckdb.connect(folder / DATABASE_FILE, config={"memory_limit": _MEMORY_LIMIT})
     for name, row_type in TABLES.items():
         db.execute(create_table(name, row_type))
     for trigger in TRIGGERS:
         db.execute(trigger)
     for name, (_, query) in VIEWS.items():
         db.execute(f"CREATE VIEW {name} AS {query}")
+    return db
 
 
 def insert_rows(db: duckdb.DuckDBPyConnection, table: str, rows: Sequence[Mapping[str, object]]) -> None:

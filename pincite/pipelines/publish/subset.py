@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 
 from pincite.pipelines.index.chunker import indexed_text
-from pincite.pipelines.index.writers import write_keywords, write_vectors
+from pincite.pipelines.index.keyword_writer import write_keywords
+from pincite.pipelines.index.vector_writer import write_vectors
 from pincite.pipelines.publish.candidate import write_manifest
-from pincite.pipelines.publish.database import create_schema, insert_rows
+from pincite.pipelines.publish.database import insert_rows, new_database
 from pincite.schemas.columns import columns
 from pincite.schemas.tables import TABLES, DocumentRow
 from pincite.text.tokens import document_tokens
-from pincite.warehouse.snapshots import DATABASE_FILE, VECTOR_TABLE, Snapshot, write_part
+from pincite.warehouse.snapshots import VECTOR_TABLE, Snapshot, write_part
 
 _BATCH_ROWS = 10_000
 
@@ -43,15 +43,14 @@ _REWRITTEN = {
 def write_subset(source: Snapshot, target: Snapshot, documents: list[DocumentRow]) -> None:
     """`documents` is the target's whole table of them. Only those that have a paper keep their text."""
     key, manifest = target.path.name, source.manifest()
-    write_part(target.tables, key, partial(_write_tables, source, documents))
+    write_part(target.tables, key, partial(write_tables, source, documents))
     write_part(target.keywords, key, partial(_write_keywords, target))
     write_part(target.vectors, key, partial(_write_vectors, source, target))
     write_manifest(target, manifest.encoder, manifest.skipped)
 
 
-def _write_tables(source: Snapshot, documents: list[DocumentRow], folder: Path) -> None:
-    with source.connect() as old, duckdb.connect(folder / DATABASE_FILE) as new:
-        create_schema(new)
+def write_tables(source: Snapshot, documents: list[DocumentRow], folder: Path) -> None:
+    with source.connect() as old, new_database(folder) as new:
         for table, row_type in TABLES.items():
             new.register("old", old.cursor().sql(f"FROM {table}").to_arrow_reader(_BATCH_ROWS))
             names = [column.name for column in columns(row_type)]
@@ -71,9 +70,12 @@ def _write_keywords(target: Snapshot, path: Path) -> None:
     with target.connect() as db:
         ((chunks,),) = db.sql("SELECT count(*) FROM chunks").fetchall()
         batches = db.cursor().sql("SELECT chunk_id, context, text FROM chunks").to_arrow_reader(_BATCH_ROWS)
-        rows = (row for batch in batches for row in batch.to_pylist())
-        tokens = ((row["chunk_id"], document_tokens(indexed_text(row["context"], row["text"]))) for row in rows)
-        write_keywords(path, tokens, chunks)
+        write_keywords(path, ((batch["chunk_id"].to_numpy(), _tokens(batch)) for batch in batches), chunks)
+
+
+def _tokens(chunks: pa.RecordBatch) -> pa.ListArray:
+    texts = map(indexed_text, chunks["context"].to_pylist(), chunks["text"].to_pylist())
+    return pa.array(map(document_tokens, texts), pa.list_(pa.string()))
 
 
 def _write_vectors(source: Snapshot, target: Snapshot, path: Path) -> None:

@@ -1,0 +1,1 @@
+"""Taking a corpus, or part of it, elsewhere."""

@@ -1,0 +1,27 @@
+"""Writing the LanceDB table, with an approximate index once exact search would be the slower."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+
+import pyarrow as pa
+
+from pincite.warehouse.snapshots import EXACT_SEARCH_ROWS, VECTOR_TABLE
+
+
+def vector_schema(dimensions: int) -> pa.Schema:
+    return pa.schema(
+        [("chunk_id", pa.int32()), ("paper_id", pa.string()), ("vector", pa.list_(pa.float32(), dimensions))]
+    )
+
+
+def write_vectors(path: Path, batches: Iterable[pa.RecordBatch], dimensions: int) -> None:
+    import lancedb
+    from lancedb.index import BTree, IvfSq
+
+    reader = pa.RecordBatchReader.from_batches(vector_schema(dimensions), batches)
+    table = lancedb.connect(path).create_table(VECTOR_TABLE, reader)
+    if (rows := table.count_rows()) > EXACT_SEARCH_ROWS:
+        index = IvfSq("cosine", num_partitions=round(math.sqrt(rows) / 2), max_iterations=10, sample_rate=64)
+        table.create_index("vector", config=index)
+        table.create_index("paper_id", config=BTree())
