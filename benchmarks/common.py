@@ -20,6 +20,9 @@ class Cost(NamedTuple):
     seconds: float
     peak_mb: float  # of the largest single process
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.peak_mb:,.0f} MB"
+
 
 def measure(*command: object) -> Cost:
     started = time.perf_counter()

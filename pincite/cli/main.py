@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pincite import __version__
-from pincite.cli import building, citing, claims, deciding, evaluating, exporting, reading
+from pincite.cli import asking, building, citing, claims, deciding, evaluating, exporting, reading
 from pincite.cli.options import CorpusOption
 from pincite.cli.output import note, say
 from pincite.errors import PinciteError
@@ -21,6 +21,7 @@ for command in (
     building.remove,
     reading.status,
     reading.search,
+    asking.ask,
     reading.show,
     reading.sql,
     claims.claims,
@@ -33,6 +34,8 @@ for command in (
     deciding.review,
     deciding.correct,
     exporting.export,
+    asking.tool,
+    asking.mcp,
     building.ui,
 ):
     app.command()(command)

@@ -4,6 +4,7 @@ import base64
 import json
 import math
 import os
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -64,6 +65,10 @@ def likely_tokens(text: str) -> int:
     return math.ceil(len(text.encode()) / 3.2 + sum(map(text.count, "0123456789")) * 0.7)
 
 
+def without_code_fence(reply: str) -> str:
+    return re.sub(r"^\s*```\w*|```\s*$", "", reply)
+
+
 def ask(endpoint: Endpoint, egress: Egress, prompt: str, png: bytes | None = None) -> str:
     content: object = prompt
     if png:
@@ -91,6 +96,9 @@ class Chat:
         """How many `likely_tokens` a prompt may have."""
         return self.endpoint.context_tokens - self.endpoint.reply_tokens - _TEMPLATE_TOKENS // 3
 
+    def fits(self, messages: Sequence[Message], tools: Sequence[Message] = ()) -> bool:
+        return likely_tokens(json.dumps([messages, tools], ensure_ascii=False)) <= self.room
+
     def complete(
         self, messages: Sequence[Message], schema: dict[str, Any] | None = None, tools: Sequence[Message] = ()
     ) -> Reply:
@@ -100,7 +108,6 @@ class Chat:
             body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
         if tools:
             body["tools"] = tools
-        prompt = json.dumps([messages, tools], ensure_ascii=False)
         # No token is shorter than a byte, so the call cannot use more than this.
         most = len(json.dumps(body, ensure_ascii=False).encode()) + _TEMPLATE_TOKENS
         reserved = most + endpoint.reply_tokens, self._cost(most, endpoint.reply_tokens) or 0
@@ -108,7 +115,7 @@ class Chat:
         started = time.monotonic()
         try:
             require_consent(endpoint, self.egress)
-            if likely_tokens(prompt) > self.room:
+            if not self.fits(messages, tools):
                 raise CutShortError("the prompt is too long for the model; raise context_tokens if its server allows")
             self.budget.reserve(*reserved)
             call["allowed"] = True

@@ -69,7 +69,7 @@ class Build:
 
     def client(self, purpose: Purpose) -> Client:
         if purpose not in self.clients:
-            self.clients[purpose] = Client(self.settings.network, self.folder.state / "hosts", purpose)
+            self.clients[purpose] = Client(self.settings.network, self.folder.hosts, purpose)
         return self.clients[purpose]
 
     @cached_property

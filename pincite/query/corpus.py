@@ -1,7 +1,7 @@
 """`Corpus`: every read that pincite offers, on one snapshot."""
 
 from collections.abc import Sequence
-from typing import Self, TypedDict, get_args
+from typing import TYPE_CHECKING, Self, TypedDict, get_args
 
 import duckdb
 
@@ -27,6 +27,10 @@ from pincite.warehouse.evaluations import evaluation_rows, load_evaluations
 from pincite.warehouse.folder import CorpusFolder
 from pincite.warehouse.ledgers import load_ledger
 from pincite.warehouse.traces import load_calls
+
+if TYPE_CHECKING:
+    from pincite.query.answers.answer import Answer, AskMode
+    from pincite.query.tools.results import Result
 
 MAX_QUERY_CHARACTERS = 10_000
 
@@ -59,9 +63,9 @@ class Corpus:
             folder = CorpusFolder(unpacked(folder.root))
         self.settings = settings or (bundle_settings(folder.root) if folder.is_bundle else folder.settings())
         self.folder = folder
-        self.snapshot, self._db = (snapshot, snapshot.connect()) if snapshot else _open_current(folder)
+        self.snapshot, self.db = (snapshot, snapshot.connect()) if snapshot else _open_current(folder)
         self._manifest = self.snapshot.manifest()
-        self.searcher = Searcher(self.snapshot, self._manifest, self._db, self.settings)
+        self.searcher = Searcher(self.snapshot, self._manifest, self.db, self.settings)
 
     def __enter__(self) -> Self:
         return self
@@ -70,7 +74,7 @@ class Corpus:
         self.close()
 
     def close(self) -> None:
-        self._db.close()
+        self.db.close()
 
     def search(
         self,
@@ -94,7 +98,9 @@ class Corpus:
             raise PinciteError(f"The mode must be one of: {', '.join(get_args(Mode))}.")
         if rerank is None:
             rerank = mode == "hybrid" and self.settings.search.rerank
-        ranked = self.searcher.rank(_checked(query, k), k, mode, self._papers_within(paper, year, tags), rerank=rerank)
+        ranked = self.searcher.rank(
+            checked_query(query, k), k, mode, self.papers_within(paper, year, tags), rerank=rerank
+        )
         passages = self._read([hit.anchor for hit in ranked], for_model)
         return [Hit(**passage, score=hit.score, ranks=hit.ranks) for passage, hit in zip(passages, ranked, strict=True)]
 
@@ -107,21 +113,21 @@ class Corpus:
 
     def paper(self, name: str) -> Paper:
         """A paper and its documents, by id, citekey, DOI, arXiv id or path."""
-        return find_paper(self._db, storable(name))
+        return find_paper(self.db, storable(name))
 
     def papers(self, *, year: Years = None, tags: Sequence[str] = ()) -> list[PaperRow]:
         query = "FROM papers WHERE $1::TEXT[] IS NULL OR paper_id IN (SELECT unnest($1::TEXT[])) ORDER BY citekey"
-        return fetch(self._db, query, self._papers_within(None, year, tags))
+        return fetch(self.db, query, self.papers_within(None, year, tags))
 
     def text(self, name: str) -> list[Row]:
         """The spans of a paper's main document, in reading order."""
         document_id = self.paper(name)["documents"][0]["document_id"]
         query = "SELECT * EXCLUDE lines FROM spans WHERE document_id = ? ORDER BY ordinal"
-        return fetch(self._db, query, document_id)
+        return fetch(self.db, query, document_id)
 
     def verify(self, quote: str, *, paper: str | None = None) -> Verdict:
         """Where a quote stands, or else the nearest text and how it differs."""
-        return verify_quote(self._db, _checked(quote), self._papers_within(paper, None, ()))
+        return verify_quote(self.db, checked_query(quote), self.papers_within(paper, None, ()))
 
     def claims(
         self,
@@ -137,32 +143,55 @@ class Corpus:
         """The claims that best match a query. Without one, those with the highest scores."""
         if kind not in (None, *get_args(ClaimKind)):
             raise PinciteError(f"The kind must be one of: {', '.join(get_args(ClaimKind))}.")
-        wanted = ClaimFilter(papers=self._papers_within(paper, year, tags), kind=kind, key_only=key_only)
+        wanted = ClaimFilter(papers=self.papers_within(paper, year, tags), kind=kind, key_only=key_only)
         if query is None:
-            return best_claims(self._db, wanted, k)
-        return search_claims(self._db, self.searcher, _checked(query, k), wanted, k, rerank=self.settings.search.rerank)
+            return best_claims(self.db, wanted, k)
+        return search_claims(
+            self.db, self.searcher, checked_query(query, k), wanted, k, rerank=self.settings.search.rerank
+        )
 
     def cited_by(self, name: str) -> list[citations.Citer]:
         """The papers that cite this one, each with the sentences in which it does."""
-        return citations.cited_by(self._db, self.paper(name)["paper_id"])
+        return citations.cited_by(self.db, self.paper(name)["paper_id"])
 
     def references(self, name: str) -> list[citations.Entry]:
-        return citations.references(self._db, self.paper(name)["paper_id"])
+        return citations.references(self.db, self.paper(name)["paper_id"])
 
     def related(self, name: str, k: int = 10) -> list[citations.Related]:
         """The papers that share most references with this one."""
-        return citations.related(self._db, self.paper(name)["paper_id"], k)
+        return citations.related(self.db, self.paper(name)["paper_id"], k)
 
     def missing_works(self, k: int = 20) -> list[Row]:
         """The works that the corpus cites most and does not hold."""
-        return citations.missing_works(self._db, k)
+        return citations.missing_works(self.db, k)
 
     def graphml(self, *, outside: bool = False) -> str:
         """The citation graph. `outside` adds the cited works that are not in the corpus."""
-        return graph_formats.graphml(self._db, outside=outside)
+        return graph_formats.graphml(self.db, outside=outside)
 
     def bibtex(self, *, outside: bool = False) -> str:
-        return graph_formats.bibtex(self._db, outside=outside)
+        return graph_formats.bibtex(self.db, outside=outside)
+
+    def tool(self, name: str, /, **arguments: object) -> "Result":
+        """One of the tools that MCP clients and the agent are given. Here they also see private papers."""
+        from pincite.query.tools.registry import run_tool
+        from pincite.query.tools.scope import Scope
+
+        return run_tool(Scope(self), name, arguments)
+
+    def ask(
+        self,
+        question: str,
+        mode: "AskMode" = "auto",
+        *,
+        paper: str | None = None,
+        year: Years = None,
+        tags: Sequence[str] = (),
+    ) -> "Answer":
+        """A cited answer, or a refusal that says what was searched."""
+        from pincite.query.answers.asking import ask
+
+        return ask(self, checked_query(question), mode, paper=paper, year=year, tags=tags)
 
     def page_image(self, anchor: str) -> bytes | None:
         """A PNG of the pages that an anchor stands on, its lines highlighted. None without pages."""
@@ -178,7 +207,7 @@ class Corpus:
             "evaluations": lambda: arrow_table(EvaluationRow, evaluation_rows(self.evaluations())),
             "calls": lambda: arrow_table(CallRow, load_calls(self.folder)),
         }
-        return run_select(self._db, storable(query), outside)
+        return run_select(self.db, storable(query), outside)
 
     def evaluations(self) -> list[Evaluation]:
         return load_evaluations(self.folder, self.snapshot)
@@ -192,20 +221,21 @@ class Corpus:
             encoder=self._manifest.encoder.model,
             counts=self._manifest.counts,
             skipped=self._manifest.skipped,
-            problems=fetch(self._db, "SELECT * FROM documents WHERE status <> 'indexed' ORDER BY status, origin"),
+            problems=fetch(self.db, "SELECT * FROM documents WHERE status <> 'indexed' ORDER BY status, origin"),
             changes=load_ledger(self.folder.changes_file, Changes).model_dump(exclude={"format"}),
         )
 
     def _read(self, anchors: list[Anchor], for_model: bool) -> list[Passage]:
-        passages = read_passages(self._db, anchors)
-        return [with_markers(self._db, passage) for passage in passages] if for_model else passages
+        passages = read_passages(self.db, anchors)
+        return [with_markers(self.db, passage) for passage in passages] if for_model else passages
 
-    def _papers_within(self, paper: str | None, year: Years, tags: Sequence[str]) -> list[str] | None:
+    def papers_within(self, paper: str | None, year: Years, tags: Sequence[str]) -> list[str] | None:
+        """The ids of the papers that pass the filters. None if there are no filters."""
         if paper is None and year is None and not tags:
             return None
         first, last = year if isinstance(year, tuple) else (year, year)
         rows = fetch(
-            self._db,
+            self.db,
             """SELECT paper_id FROM papers
                WHERE ($1::TEXT IS NULL OR paper_id = $1)
                  AND ($2::INT IS NULL OR year >= $2) AND ($3::INT IS NULL OR year <= $3)
@@ -218,7 +248,7 @@ class Corpus:
         return [row["paper_id"] for row in rows]
 
 
-def _checked(text: str, k: int = 1) -> str:
+def checked_query(text: str, k: int = 1) -> str:
     if k < 1:
         raise PinciteError("Ask for at least one hit.")
     if not text.strip() or len(text) > MAX_QUERY_CHARACTERS:

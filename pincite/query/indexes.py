@@ -49,10 +49,16 @@ class Indexes:
             within = sum(len(self.papers[paper_id]) for paper_id in papers)
         if within <= EXACT_SEARCH_ROWS:
             search = search.bypass_vector_index()
-        else:  # the fewer rows pass a filter, the further afield the nearest of them lie
-            search = search.nprobes(math.ceil(_PROBES * rows / within)).refine_factor(1)
+        else:
+            search = search.nprobes(probes(rows, within)).refine_factor(1)
         found = search.limit(min(depth, rows)).to_arrow()
         return dict(zip(found["chunk_id"].to_pylist(), (1 - found["_distance"].to_numpy()).tolist(), strict=True))
+
+    def rarity(self, token: str) -> float:
+        """BM25's inverse document frequency. A token that no chunk holds is the rarest."""
+        matrix, column = self._keywords.scores, self._keywords.vocab_dict.get(token)
+        holders = 0 if column is None else int(matrix["indptr"][column + 1] - matrix["indptr"][column])
+        return math.log(1 + (matrix["num_docs"] - holders + 0.5) / (holders + 0.5))
 
     def paper_of(self, chunk_id: int) -> str:
         return self._paper_ids[int(self._paper_starts.searchsorted(chunk_id, side="right")) - 1]
@@ -109,6 +115,11 @@ class Indexes:
         import lancedb
 
         return lancedb.connect(self._snapshot.vectors).open_table(VECTOR_TABLE)
+
+
+def probes(rows: int, within: int) -> int:
+    """How many partitions to search. The fewer rows pass a filter, the further afield the nearest of them lie."""
+    return math.ceil(_PROBES * math.sqrt(rows / within))
 
 
 def _best_within(

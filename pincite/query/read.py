@@ -2,16 +2,20 @@
 
 from pathlib import Path
 from typing import TypedDict
+from weakref import WeakKeyDictionary
 
 import duckdb
 
 from pincite.errors import PinciteError
-from pincite.query.sql import fetch
+from pincite.query.boxes import boxes_of
+from pincite.query.sql import Row, fetch
 from pincite.schemas.records import Line, SpanKind
 from pincite.schemas.tables import MARKER, DocumentRow, PaperRow
 from pincite.sources.pasted import parse_identifier
 from pincite.text.anchors import Anchor, parse_anchor
 from pincite.text.identifiers import find_arxiv_id, find_dois
+
+_DOCUMENTS: WeakKeyDictionary[duckdb.DuckDBPyConnection, dict[str, Row]] = WeakKeyDictionary()
 
 
 class Passage(TypedDict):
@@ -32,6 +36,17 @@ class Passage(TypedDict):
 
 class Paper(PaperRow):
     documents: list[DocumentRow]
+
+
+class NotInCorpusError(PinciteError):
+    """No paper or text has that name."""
+
+
+class AmbiguousError(PinciteError):
+    def __init__(self, name: str, candidates: list[PaperRow]) -> None:
+        citekeys = ", ".join(paper["citekey"] for paper in candidates)
+        super().__init__(f"{name!r} names several papers. Choose one of: {citekeys}")
+        self.candidates = candidates
 
 
 def find_paper(db: duckdb.DuckDBPyConnection, name: str) -> Paper:
@@ -58,13 +73,11 @@ def find_paper(db: duckdb.DuckDBPyConnection, name: str) -> Paper:
         name,
     )
     if not matches:
-        raise PinciteError(
+        raise NotInCorpusError(
             f"No paper is named {name!r}. List them with: pincite sql 'SELECT citekey, title FROM papers'"
         )
     if len(matches) > 1:
-        raise PinciteError(
-            f"{name!r} names several papers. Choose one of: {', '.join(match['citekey'] for match in matches)}"
-        )
+        raise AmbiguousError(name, matches)
     paper: Paper = matches[0]
     paper["documents"] = fetch(
         db, "SELECT * FROM documents WHERE paper_id = ? ORDER BY role, origin", paper["paper_id"]
@@ -98,20 +111,15 @@ def with_markers(db: duckdb.DuckDBPyConnection, passage: Passage) -> Passage:
 def read_passages(db: duckdb.DuckDBPyConnection, anchors: list[Anchor]) -> list[Passage]:
     if not anchors:
         return []
-    rows = fetch(
-        db,
-        f"""SELECT span_id, paper_id, citekey, title, retracted, document_id, section, kind, s.flagged, text, lines,
-                   (SELECT map(list(page), list(label)) FROM pages
-                    WHERE document_id = s.document_id AND page IN [line.page FOR line IN s.lines]) AS labels
-            FROM (SELECT * FROM spans WHERE span_id IN ({", ".join("?" * len(anchors))})) s
-            JOIN documents USING (document_id) JOIN papers USING (paper_id)""",
-        *(anchor.span_id for anchor in anchors),
-    )
-    spans = {row["span_id"]: row for row in rows}
+    # With a join, DuckDB would scan the spans instead of using their index.
+    names = {anchor.span_id for anchor in anchors}
+    rows = fetch(db, f"FROM spans WHERE span_id IN ({', '.join('?' * len(names))})", *names)
+    documents = _documents(db)
+    spans = {row["span_id"]: row | documents[row["document_id"]] for row in rows}
     passages = []
     for anchor in anchors:
         if not (span := spans.get(anchor.span_id)):
-            raise PinciteError(
+            raise NotInCorpusError(
                 f"The anchor {anchor} is stale: its text has changed or left the corpus. Search for it again."
             )
         end = len(span["text"]) if anchor.end is None else anchor.end
@@ -119,7 +127,7 @@ def read_passages(db: duckdb.DuckDBPyConnection, anchors: list[Anchor]) -> list[
             raise PinciteError(
                 f"The anchor {anchor} lies outside its span of {len(span['text'])} characters. Copy it again."
             )
-        lines = [line for line in span["lines"] if line["char_start"] < end and line["char_end"] > anchor.start]
+        lines = list(boxes_of(span["lines"], anchor.start, end))
         page = lines[0]["page"] if lines else None
         passages.append(
             Passage(
@@ -129,7 +137,7 @@ def read_passages(db: duckdb.DuckDBPyConnection, anchors: list[Anchor]) -> list[
                 retracted=span["retracted"],
                 document_id=span["document_id"],
                 page=page,
-                page_label=(span["labels"] or {}).get(page),
+                page_label=span["labels"][page - 1] if page else None,
                 section=span["section"],
                 kind=span["kind"],
                 flagged=span["flagged"],
@@ -139,3 +147,15 @@ def read_passages(db: duckdb.DuckDBPyConnection, anchors: list[Anchor]) -> list[
             )
         )
     return passages
+
+
+def _documents(db: duckdb.DuckDBPyConnection) -> dict[str, Row]:
+    if db not in _DOCUMENTS:
+        rows = fetch(
+            db,
+            """SELECT document_id, paper_id, citekey, title, retracted, labels FROM documents JOIN papers USING (paper_id)
+               LEFT JOIN (SELECT document_id, list(label ORDER BY page) AS labels FROM pages GROUP BY 1)
+               USING (document_id)""",
+        )
+        _DOCUMENTS[db] = {row["document_id"]: row for row in rows}
+    return _DOCUMENTS[db]

@@ -44,6 +44,7 @@ class Ranked:
     chunks: list[ChunkRow]  # neighbours in one span, in order
     score: float
     ranks: Ranks
+    logit: float | None  # the reranker's own score, which can be compared between queries
 
     @property
     def anchor(self) -> Anchor:
@@ -56,10 +57,10 @@ class Searcher:
     ) -> None:
         self._manifest, self._db, self._settings = manifest, db, settings
         self._models = snapshot.models
-        self._indexes = Indexes(snapshot, db)
+        self.indexes = Indexes(snapshot, db)
 
     def rank(self, query: str, k: int, mode: Mode, papers: Collection[str] | None, *, rerank: bool) -> list[Ranked]:
-        indexes, settings, has_vectors = self._indexes, self._settings.search, self._manifest.counts["vectors"]
+        indexes, settings, has_vectors = self.indexes, self._settings.search, self._manifest.counts["vectors"]
         papers = None if papers is None else [paper_id for paper_id in papers if paper_id in indexes.papers]
         if not indexes.papers or papers == []:
             return []
@@ -94,13 +95,13 @@ class Searcher:
         self, find: Callable[[int, Collection[str] | None], Scores], k: int, cap: int, papers: Collection[str] | None
     ) -> Scores:
         """If a few long papers fill the list, the others are searched without them."""
-        depth, paper_of = max(CANDIDATES, _CHUNKS_IN_A_HIT * k), self._indexes.paper_of
+        depth, paper_of = max(CANDIDATES, _CHUNKS_IN_A_HIT * k), self.indexes.paper_of
         found = latest = find(depth, papers)
         for _ in range(_DEEPER_LOOKS):
             counts = Counter(map(paper_of, found))
             if len(latest) < depth or sum(min(count, cap) for count in counts.values()) >= 2 * k:
                 break
-            if not (others := [paper_id for paper_id in papers or self._indexes.papers if counts[paper_id] < cap]):
+            if not (others := [paper_id for paper_id in papers or self.indexes.papers if counts[paper_id] < cap]):
                 break
             latest = find(depth, others)
             found = ordered(found | latest)
@@ -120,7 +121,7 @@ class Searcher:
                 break
             keyword, dense, fused, reranker = (places[stage].get(chunk_id) for stage in Ranks.__annotations__)
             ranks = Ranks(keyword=keyword, dense=dense, fused=fused, reranker=reranker)
-            hits.append(Ranked([chunk], scores[chunk_id], ranks))
+            hits.append(Ranked([chunk], scores[chunk_id], ranks, stages.get("reranker", {}).get(chunk_id)))
             same_paper.append(hits[-1])
         return hits
 

@@ -31,6 +31,11 @@ class Line(TypedDict):
     y1: float
 
 
+class StoredLine(Line):
+    turn: int  # quarter turns from reading left to right
+    stops: list[int]  # for each word but the first: its offset in the line, and thousandths of the way along it
+
+
 class SpanText(TypedDict):
     kind: SpanKind
     section: str | None
@@ -38,7 +43,7 @@ class SpanText(TypedDict):
 
 
 class Span(SpanText):
-    lines: list[Line]
+    lines: list[StoredLine]
 
 
 class Page(TypedDict):

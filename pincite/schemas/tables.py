@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, TypedDict
 
-from pincite.schemas.records import ClaimKind, Line, PageMethod, SpanKind, Technique
+from pincite.schemas.records import ClaimKind, PageMethod, SpanKind, StoredLine, Technique
 
 Status = Literal["indexed", "partial", "held", "failed", "missing"]
 Action = Literal["dropped", "held", "released", "flagged"]
@@ -73,7 +73,11 @@ class SpanRow(TypedDict):
     text: Annotated[str, "Tables are Markdown; raised and lowered text is `10^5` and `CO_2`."]
     instruction_score: Annotated[float, "From 0 to 1: how much it reads as addressed to a language model."]
     flagged: Annotated[bool, "That score has reached `screen.flag_at`."]
-    lines: Annotated[list[Line], "Each line's characters, page and box, in points from the top left."]
+    lines: Annotated[
+        list[StoredLine],
+        "Each line's characters, page and box, in points from the top left. `turn` counts quarter turns. `stops` gives "
+        "for each later word its offset in the line, then how many thousandths along the line it starts.",
+    ]
 
 
 class ChunkRow(TypedDict):

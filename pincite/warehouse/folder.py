@@ -52,6 +52,11 @@ class CorpusFolder:
         return self.state / "lookups.json"
 
     @property
+    def hosts(self) -> Path:
+        """When each host may next be asked."""
+        return self.state / "hosts"
+
+    @property
     def changes_file(self) -> Path:
         return self.state / "changes.json"
 

@@ -16,7 +16,7 @@ from pincite.warehouse.folder import CorpusFolder
 
 DATABASE_FILE = "corpus.duckdb"
 VECTOR_TABLE = "chunks"
-EXACT_SEARCH_ROWS = 20_000  # past this, a vector index is the faster: see docs/scaling.md
+EXACT_SEARCH_ROWS = 10_000  # past this, a vector index is the faster: see docs/scaling.md
 SEAL_FILE = "seal.json"
 
 

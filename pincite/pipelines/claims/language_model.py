@@ -1,7 +1,6 @@
 """Claims from a language model. It only points: code finds each quote, and stores the paper's own characters."""
 
 import json
-import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple, get_args
@@ -9,7 +8,7 @@ from typing import NamedTuple, get_args
 from pydantic import BaseModel, Field, ValidationError
 
 from pincite.errors import DocumentError
-from pincite.models.chat import Chat, likely_tokens
+from pincite.models.chat import Chat, likely_tokens, without_code_fence
 from pincite.pipelines.claims.classifier import make_claim
 from pincite.pipelines.index.chunker import split_to_fit
 from pincite.schemas.records import Claim, ClaimKind, Extracted, Reject, SpanText
@@ -68,7 +67,7 @@ def extract_from_menu(chat: Chat, menu: Sequence[Item]) -> Extracted:
     messages = [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": fenced(listing)}]
     content = chat.complete(messages, _schema(len(menu))).content or ""
     try:
-        picks = json.loads(re.sub(r"^\s*```\w*|```\s*$", "", content))["claims"]
+        picks = json.loads(without_code_fence(content))["claims"]
     except (LookupError, TypeError, ValueError):
         picks = None
     if not isinstance(picks, list):

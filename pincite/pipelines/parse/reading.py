@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pincite.pipelines.parse.names import without_supplement_label
 from pincite.schemas.records import (
     SECTION_SEPARATOR,
-    Line,
     Metadata,
     Page,
     Parsed,
@@ -13,6 +12,7 @@ from pincite.schemas.records import (
     Region,
     Span,
     SpanKind,
+    StoredLine,
     Technique,
     Unseen,
     unknown_metadata,
@@ -61,7 +61,9 @@ class Reading:
         """Insert a model's account of a figure after the text that starts on its page."""
         if text := self._visible(text):
             x0, y0, x1, y1 = figure["box"]
-            line = Line(char_start=0, char_end=len(text), page=figure["page"], x0=x0, y0=y0, x1=x1, y1=y1)
+            line = StoredLine(
+                char_start=0, char_end=len(text), page=figure["page"], x0=x0, y0=y0, x1=x1, y1=y1, turn=0, stops=[]
+            )
             place = max(
                 (index + 1 for index, span in enumerate(self.spans) if span["lines"][0]["page"] <= figure["page"]),
                 default=0,

@@ -13,7 +13,7 @@ from pincite.schemas.formats import PAGED
 from pincite.schemas.records import Parsed, Recognised, Region, Transcribed
 from pincite.sources.inventory import Entry
 
-PARSE = Stage("parse", 2, Parsed, "Reading")
+PARSE = Stage("parse", 3, Parsed, "Reading")
 OCR = Stage("ocr", 1, Recognised, "OCR")
 TRANSCRIBE = Stage("transcribe", 1, Transcribed, "Transcribing figures")
 

@@ -9,7 +9,7 @@ from pincite.pipelines.parse.notation import header_rule, table_cell
 from pincite.pipelines.parse.pdf.blocks import Block
 from pincite.pipelines.parse.pdf.fonts import UNMAPPED
 from pincite.pipelines.parse.pdf.geometry import TextLine
-from pincite.schemas.records import Line, Span
+from pincite.schemas.records import Span, StoredLine
 from pincite.text.invisible import without_invisible
 from pincite.text.spelling import is_english
 
@@ -96,7 +96,7 @@ def _halves(upper: str, lower: str) -> tuple[str, str] | None:
 class _Writer:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.text = ""
-        self.lines: list[Line] = []
+        self.lines: list[StoredLine] = []
         self._vocabulary = vocabulary
 
     def write(self, lines: Iterable[TextLine], *, in_cell: bool = False) -> None:
@@ -111,7 +111,17 @@ class _Writer:
             start = len(self.text)
             self.text += text.replace("\u00ad", "-")
             self.lines.append(
-                Line(char_start=start, char_end=len(self.text), page=line.page, x0=x0, y0=y0, x1=x1, y1=y1)
+                StoredLine(
+                    char_start=start,
+                    char_end=len(self.text),
+                    page=line.page,
+                    x0=x0,
+                    y0=y0,
+                    x1=x1,
+                    y1=y1,
+                    turn=line.turn,
+                    stops=_stops(line, text),
+                )
             )
             previous = text
 
@@ -132,6 +142,16 @@ class _Writer:
             return
         elif not (re.search(r"\S[-‐–—/]$", upper) or (_UNSPACED.match(upper[-1]) and _UNSPACED.match(lower))):
             self.text += " "
+
+
+def _stops(line: TextLine, written: str) -> list[int]:
+    left, scale = line.box.x0, 1000 / (line.box.width or 1)
+    places = [word.x0 for word in line.words[1:] if not word.glued]
+    offsets = [space.end() for space in re.finditer(" ", line.text)]
+    if len(written) != len(line.text):  # cleaning has moved them
+        offsets = [len(_clean(line.text[: offset + 1])) - 1 for offset in offsets]
+    pairs = zip(offsets, places, strict=True) if len(offsets) == len(places) else ()
+    return [number for offset, place in pairs for number in (offset, round((place - left) * scale))]
 
 
 def _clean(text: str) -> str:

@@ -1,0 +1,1 @@
+"""Cited answers, and refusals."""
