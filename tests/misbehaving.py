@@ -8,7 +8,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from pincite.pipelines.watchdog import progress_made
+from pincite.watchdog import progress_made
 from pincite.pipelines.workers import Task, run_tasks
 
 

@@ -27,6 +27,9 @@ def evaluate(
     ncg: Annotated[
         list[Path] | None, typer.Option(exists=True, dir_okay=False, help="NLPContributionGraph's tar archive.")
     ] = None,
+    answers: Annotated[
+        bool, typer.Option("--answers", help="Also measure `ask` on the public sets, and any model in [ask.chat].")
+    ] = False,
     limit: Annotated[
         int | None, typer.Option(min=1, help="Use this many of a public set's questions or papers.")
     ] = None,
@@ -52,8 +55,8 @@ def evaluate(
         raise PinciteError("There is nothing to measure yet. Run `pincite build`, or name a public set.")
     if questions:
         _remember(folder, questions)
-    overrides = {name: value for name, value in {**public, "split": split, "limit": limit}.items() if value}
-    materialise("evaluate", folder, evaluation=overrides)
+    options = {**public, "split": split, "answers": answers, "limit": limit}
+    materialise("evaluate", folder, evaluation={name: value for name, value in options.items() if value})
 
     evaluations = load_evaluations(folder, snapshots.current(folder))
     if as_json:

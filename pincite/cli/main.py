@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pincite import __version__
-from pincite.cli import asking, building, citing, claims, deciding, evaluating, exporting, reading
+from pincite.cli import asking, building, citing, claims, deciding, evaluating, exporting, reading, serving
 from pincite.cli.options import CorpusOption
 from pincite.cli.output import note, say
 from pincite.errors import PinciteError
@@ -34,6 +34,7 @@ for command in (
     deciding.review,
     deciding.correct,
     exporting.export,
+    serving.serve,
     asking.tool,
     asking.mcp,
     building.ui,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import psutil
 from pebble import ProcessPool
 
-from pincite.pipelines.watchdog import start_worker
+from pincite.watchdog import start_worker
 
 _TASKS_PER_WORKER = 10_000  # then it is replaced, and whatever its libraries leaked goes with it
 

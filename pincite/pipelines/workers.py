@@ -12,7 +12,7 @@ from pebble import ProcessExpired, concurrent
 
 from pincite.errors import DocumentError
 from pincite.pipelines.pools import borrowed_pool, workers_over
-from pincite.pipelines.watchdog import STALLED_EXIT_CODE, run_watched
+from pincite.watchdog import STALLED_EXIT_CODE, run_watched
 
 Result = TypeVar("Result")
 Ticks = Generator[dict[str, Result | DocumentError], None, None]

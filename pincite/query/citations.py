@@ -1,12 +1,15 @@
 """Questions to the citation graph."""
 
 from collections import defaultdict
+from typing import TypedDict
 
 import duckdb
 
 from pincite.query.read import Passage, read_passages, to_anchor
 from pincite.query.sql import Row, fetch
 from pincite.schemas.tables import PaperRow, ReferenceRow
+
+_NEIGHBOURS = 12  # on each side
 
 
 class Citer(PaperRow):
@@ -21,6 +24,25 @@ class Entry(ReferenceRow):
 
 class Related(PaperRow):
     shared_references: int
+
+
+class Neighbour(TypedDict):
+    citekey: str | None  # None for a work outside the corpus
+    title: str | None
+    year: int | None
+    retracted: bool | None
+    citers: int  # in the corpus
+    anchor: str | None  # of its entry in the paper's references
+
+
+class Side(TypedDict):
+    total: int
+    works: list[Neighbour]
+
+
+class Neighbourhood(TypedDict):
+    cites: Side
+    cited_by: Side
 
 
 def cited_by(db: duckdb.DuckDBPyConnection, paper_id: str) -> list[Citer]:
@@ -47,6 +69,25 @@ def references(db: duckdb.DuckDBPyConnection, paper_id: str) -> list[Entry]:
            WHERE b.paper_id = $1 ORDER BY ordinal""",
         paper_id,
     )
+
+
+def neighbourhood(db: duckdb.DuckDBPyConnection, paper_id: str) -> Neighbourhood:
+    citers = "(SELECT count(*) FROM citations WHERE cited_paper_id = papers.paper_id)"
+    held = f"SELECT citekey, title, year, retracted, {citers} AS citers, NULL::TEXT AS anchor FROM papers WHERE paper_id IN"
+    order = "ORDER BY citekey IS NULL, citers DESC, year DESC, title"
+    citing = fetch(db, f"{held} (FROM citations SELECT citing_paper_id WHERE cited_paper_id = $1) {order}", paper_id)
+    cited = fetch(
+        db,
+        f"""FROM ({held} (FROM citations SELECT cited_paper_id WHERE citing_paper_id = $1)
+                  UNION ALL
+                  SELECT NULL, coalesce(min(own.title), min(own.raw)), min(own.year), NULL,
+                         count(DISTINCT other.paper_id), min(own.reference_id)
+                  FROM bibliography own JOIN bibliography other USING (work_id)
+                  WHERE own.paper_id = $1 AND own.cited_paper_id IS NULL GROUP BY work_id) {order}""",
+        paper_id,
+    )
+    cites, cited_by = (Side(total=len(works), works=works[:_NEIGHBOURS]) for works in (cited, citing))
+    return Neighbourhood(cites=cites, cited_by=cited_by)
 
 
 def related(db: duckdb.DuckDBPyConnection, paper_id: str, k: int) -> list[Related]:

@@ -1,6 +1,7 @@
 """`Corpus`: every read that pincite offers, on one snapshot."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Self, TypedDict, get_args
 
 import duckdb
@@ -8,7 +9,7 @@ import duckdb
 from pincite.errors import PinciteError
 from pincite.query import citations, graph_formats
 from pincite.query.claims import Claim, ClaimFilter, best_claims, search_claims
-from pincite.query.read import Paper, Passage, find_paper, read_passages, to_anchor, with_markers
+from pincite.query.read import InContext, NotInCorpusError, matching_papers, read_in_context, Paper, Passage, find_paper, read_passages, to_anchor, with_markers
 from pincite.query.search import Mode, Ranks, Searcher
 from pincite.query.sql import Row, fetch, run_select
 from pincite.query.verify import Verdict, verify_quote
@@ -30,6 +31,7 @@ from pincite.warehouse.traces import load_calls
 
 if TYPE_CHECKING:
     from pincite.query.answers.answer import Answer, AskMode
+    from pincite.query.pages import DrawnPage
     from pincite.query.tools.results import Result
 
 MAX_QUERY_CHARACTERS = 10_000
@@ -111,13 +113,20 @@ class Corpus:
     def passages(self, anchors: Sequence[str], *, for_model: bool = False) -> list[Passage]:
         return self._read(list(map(to_anchor, anchors)), for_model)
 
+    def in_context(self, anchor: str) -> InContext:
+        return read_in_context(self.db, to_anchor(anchor))
+
     def paper(self, name: str) -> Paper:
         """A paper and its documents, by id, citekey, DOI, arXiv id or path."""
         return find_paper(self.db, storable(name))
 
-    def papers(self, *, year: Years = None, tags: Sequence[str] = ()) -> list[PaperRow]:
-        query = "FROM papers WHERE $1::TEXT[] IS NULL OR paper_id IN (SELECT unnest($1::TEXT[])) ORDER BY citekey"
-        return fetch(self.db, query, self.papers_within(None, year, tags))
+    def papers(self, words: str = "", *, year: Years = None, tags: Sequence[str] = ()) -> list[PaperRow]:
+        """All of them, or those with these words in their metadata."""
+        return matching_papers(self.db, words, self.papers_within(None, year, tags))
+
+    def outline(self, name: str) -> list[Passage]:
+        """The headings of a paper's main document."""
+        return self.passages([span["span_id"] for span in self.text(name) if span["kind"] == "heading"])
 
     def text(self, name: str) -> list[Row]:
         """The spans of a paper's main document, in reading order."""
@@ -161,6 +170,10 @@ class Corpus:
         """The papers that share most references with this one."""
         return citations.related(self.db, self.paper(name)["paper_id"], k)
 
+    def neighbourhood(self, name: str) -> citations.Neighbourhood:
+        """The citation graph round one paper, cut down to what a reader can take in."""
+        return citations.neighbourhood(self.db, self.paper(name)["paper_id"])
+
     def missing_works(self, k: int = 20) -> list[Row]:
         """The works that the corpus cites most and does not hold."""
         return citations.missing_works(self.db, k)
@@ -200,6 +213,15 @@ class Corpus:
         passage = self.passage(anchor)
         blob = self.folder.blob(passage["document_id"])
         return highlighted_pages(blob, self.folder.passwords(), passage["lines"]) if passage["lines"] else None
+
+    def page_drawer(self, document_id: str, number: int) -> "Callable[[], DrawnPage]":
+        """What draws a page, in this process or another. A held document has no pages."""
+        from pincite.query.pages import plain_page
+
+        query = "FROM pages JOIN documents USING (document_id) WHERE document_id = ? AND page = ? AND role IS NOT NULL"
+        if not fetch(self.db, query, document_id, number):
+            raise NotInCorpusError("The corpus has no such page. Search for the passage again.")
+        return partial(plain_page, self.folder.blob(document_id), self.folder.passwords(), number)
 
     def sql(self, query: str) -> list[Row]:
         """Run one SELECT."""

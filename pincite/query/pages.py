@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pymupdf
 
@@ -9,10 +10,24 @@ from pincite.errors import PinciteError
 from pincite.schemas.records import Line
 
 _LONG_SIDE = 1400  # pixels
+_READING_SIDE = 2000
 _MAX_PAGES = 4
 _YELLOW = 0xFFE97F
 _RED = 0xFFB0B0
 _SURROUNDINGS = 90  # points
+
+
+class DrawnPage(NamedTuple):
+    png: bytes
+    width: float  # in points
+    height: float
+
+
+def plain_page(blob: Path, passwords: Sequence[str], number: int) -> DrawnPage:
+    with _open(blob, passwords) as document:
+        page = document[number - 1]
+        zoom = _READING_SIDE / max(page.rect.width, page.rect.height)
+        return DrawnPage(page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).tobytes("png"), *page.rect.br)
 
 
 def highlighted_pages(blob: Path, passwords: Sequence[str], lines: list[Line]) -> bytes:

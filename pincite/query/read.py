@@ -1,5 +1,6 @@
 """Looking up papers, and the text that anchors name."""
 
+import re
 from pathlib import Path
 from typing import TypedDict
 from weakref import WeakKeyDictionary
@@ -32,6 +33,12 @@ class Passage(TypedDict):
     anchor: str
     text: str
     lines: list[Line]
+
+
+class InContext(Passage):
+    before: str  # the rest of its span
+    after: str
+    quotation: str  # to paste into a draft
 
 
 class Paper(PaperRow):
@@ -83,6 +90,20 @@ def find_paper(db: duckdb.DuckDBPyConnection, name: str) -> Paper:
         db, "SELECT * FROM documents WHERE paper_id = ? ORDER BY role, origin", paper["paper_id"]
     )
     return paper
+
+
+def matching_papers(db: duckdb.DuckDBPyConnection, words: str, within: list[str] | None) -> list[PaperRow]:
+    """Those that have every word in their citekey, title, authors, year or identifiers."""
+    return fetch(
+        db,
+        """SELECT * EXCLUDE facts FROM (
+               SELECT *, strip_accents(lower(concat_ws(' ', citekey, title, authors, year, doi, arxiv_id))) AS facts
+               FROM papers WHERE $1::TEXT[] IS NULL OR paper_id IN (SELECT unnest($1::TEXT[]))
+           ) WHERE len([word FOR word IN $2::TEXT[] IF NOT contains(facts, strip_accents(lower(word)))]) = 0
+           ORDER BY citekey""",
+        within,
+        re.findall(r"\w+", re.sub(r"\bet al\b", "", words)),
+    )
 
 
 def to_anchor(text: str) -> Anchor:
@@ -149,11 +170,25 @@ def read_passages(db: duckdb.DuckDBPyConnection, anchors: list[Anchor]) -> list[
     return passages
 
 
+def read_in_context(db: duckdb.DuckDBPyConnection, anchor: Anchor) -> InContext:
+    passage, whole = read_passages(db, [anchor, Anchor(anchor.span_id, 0, None)])
+    labels = _documents(db)[passage["document_id"]]["labels"]
+    pages = [labels[page - 1] or str(page) for page in sorted({line["page"] for line in passage["lines"]})]
+    place = "" if not pages else f", p. {pages[0]}" if len(pages) == 1 else f", pp. {pages[0]}–{pages[-1]}"
+    return InContext(
+        **passage,
+        before=whole["text"][: anchor.start],
+        after=whole["text"][anchor.start + len(passage["text"]) :],
+        quotation=f"“{passage['text']}” [@{passage['citekey']}{place}]",
+    )
+
+
 def _documents(db: duckdb.DuckDBPyConnection) -> dict[str, Row]:
     if db not in _DOCUMENTS:
         rows = fetch(
             db,
-            """SELECT document_id, paper_id, citekey, title, retracted, labels FROM documents JOIN papers USING (paper_id)
+            """SELECT document_id, paper_id, citekey, title, retracted, labels
+               FROM documents JOIN papers USING (paper_id)
                LEFT JOIN (SELECT document_id, list(label ORDER BY page) AS labels FROM pages GROUP BY 1)
                USING (document_id)""",
         )

@@ -22,10 +22,13 @@ class QueryRecord(_Line):
     paper: str | None = None
 
 
+CHOICE_LETTERS = "ABCDEF"
 QUESTION_COLUMNS = {
     "question": ("question", "questions", "query", "text"),
     "papers": ("papers", "paper", "expected_papers", "expected_paper", "expected", "citekey", "doi", "file"),
     "pages": ("pages", "page", "expected_pages", "expected_page"),
+    "answer": ("answer", "correct", "correct_answer"),
+    **{letter: (letter, f"choice {letter}", f"option {letter}") for letter in CHOICE_LETTERS},
 }
 
 
@@ -35,3 +38,5 @@ class QuestionRecord(BaseModel):
     question: str = Field(min_length=1, validation_alias=AliasChoices(*QUESTION_COLUMNS["question"]))
     papers: list[str] | str = Field(min_length=1, validation_alias=AliasChoices(*QUESTION_COLUMNS["papers"]))
     pages: list[str] | str = Field([], validation_alias=AliasChoices(*QUESTION_COLUMNS["pages"]))
+    choices: list[str] | dict[str, str] = []
+    answer: str = ""

@@ -71,6 +71,7 @@ class EvaluationSettings(Section):
     qasper: list[str] = Field([], description="QASPER files for `pincite eval`.")
     pairs: list[str] = Field([], description="Folders of NAME.pdf with NAME.xml in JATS, for `pincite eval`.")
     ncg: list[str] = Field([], description="NLPContributionGraph archives for `pincite eval`.")
+    answers: bool = Field(False, description="Also measure `ask` on public sets, and any model in `ask.chat`.")
     limit: int | None = Field(None, gt=0, description="Use only this many of a public set's questions or papers.")
 
 

@@ -8,7 +8,7 @@ from functools import cache
 from pincite.pipelines.citations.author_year import Citing, author_year_markers
 from pincite.pipelines.citations.fields import parse_reference
 from pincite.pipelines.citations.numbered import numbered_markers
-from pincite.pipelines.watchdog import progress_made
+from pincite.watchdog import progress_made
 from pincite.schemas.records import Cited, Mention, Reference, SpanText
 from pincite.text.sentences import sentence_ranges
 

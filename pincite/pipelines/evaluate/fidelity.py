@@ -24,7 +24,7 @@ _ABOUT = "PDFs against their publishers' JATS. A sentence or row is intact if it
 Twins = Mapping[str, Path]  # by the PDF's document id, its JATS
 
 
-def evaluate_pairs(build: Build, name: str) -> Evaluation:
+def evaluate_pairs(build: Build, name: str) -> list[Evaluation]:
     folder = build.folder.resolve(name)
     files = {(path.stem, FORMATS.get(path.suffix.lower())): path for path in sorted(folder.glob("*"))}
     pairs = [
@@ -35,7 +35,7 @@ def evaluate_pairs(build: Build, name: str) -> Evaluation:
         raise PinciteError(f"{folder} holds no NAME.pdf with a NAME.xml beside it.")
     twins = {file_digest(pdf): xml for pdf, xml in pairs}
     suite = Suite(f"pairs/{folder.name}", _ABOUT, partial(_measure, twins), [file_digest(xml) for _, xml in pairs])
-    return evaluate_on_files(build, suite, [pdf for pdf, _ in pairs], embed=False)
+    return evaluate_on_files(build, [suite], [pdf for pdf, _ in pairs], embed=False)
 
 
 def own_pairs_suite(build: Build) -> Suite:

@@ -12,7 +12,7 @@ from pincite.schemas.evaluations import Evaluation
 from pincite.schemas.records import KEY_CLAIM
 
 
-def evaluate_ncg(build: Build, name: str) -> Evaluation:
+def evaluate_ncg(build: Build, name: str) -> list[Evaluation]:
     papers = [paper for paper in read_ncg(build.folder.resolve(name)) if paper.is_left_out]
     papers = papers[: build.settings.evaluation.limit]
     suite = Suite(
@@ -25,7 +25,7 @@ def evaluate_ncg(build: Build, name: str) -> Evaluation:
     records = (
         {"_id": paper.name, "text": "\n\n".join(line.strip() or "." for line in paper.lines)} for paper in papers
     )
-    return evaluate_on_records(build, suite, records, embed=False)
+    return evaluate_on_records(build, [suite], records, embed=False)
 
 
 def _measure(papers: list[LabelledPaper], corpus: Corpus) -> Measured:

@@ -9,16 +9,19 @@ from typing import Any
 
 from pincite.errors import PinciteError
 from pincite.pipelines.context import Build
+from pincite.pipelines.evaluate.choices import MultipleChoice, choices_suite
 from pincite.pipelines.evaluate.results import Measured, Suite
 from pincite.pipelines.evaluate.retrieval import Question, score_questions
 from pincite.pipelines.evaluate.scratch import evaluate_on_records
 from pincite.query.corpus import Corpus, Hit
 from pincite.schemas.evaluations import Evaluation
 
+_YES_OR_NO = {"A": "Yes", "B": "No"}
 
-def evaluate_qasper(build: Build, name: str) -> Evaluation:
+
+def evaluate_qasper(build: Build, name: str) -> list[Evaluation]:
     path = build.folder.resolve(name)
-    records, questions = [], []
+    records, questions, yes_or_no = [], [], []
     try:
         for key, paper in islice(_read(path).items(), build.settings.evaluation.limit):
             body = [paragraph for section in paper["full_text"] for paragraph in section["paragraphs"]]
@@ -29,6 +32,9 @@ def evaluate_qasper(build: Build, name: str) -> Evaluation:
                 # Evidence that is a figure, a table or a heading is no paragraph.
                 if expected := dict.fromkeys(sorted(evidence.intersection(paragraphs) - {""}), 1):
                     questions.append(Question(asked["question_id"], asked["question"], expected, key))
+                if (verdicts := {answer["answer"].get("yes_no") for answer in asked["answers"]}) in ({True}, {False}):
+                    right = "A" if True in verdicts else "B"
+                    yes_or_no.append(MultipleChoice(asked["question_id"], asked["question"], _YES_OR_NO, right, key))
     except (AttributeError, EOFError, LookupError, TypeError, ValueError, gzip.BadGzipFile):
         raise PinciteError(f"{path} is not a QASPER file: JSON of papers by id, with `full_text` and `qas`.") from None
     suite = Suite(
@@ -37,7 +43,8 @@ def evaluate_qasper(build: Build, name: str) -> Evaluation:
         partial(_measure, questions),
         questions,
     )
-    return evaluate_on_records(build, suite, records, embed=True)
+    choices = choices_suite(build, suite.name, yes_or_no)
+    return evaluate_on_records(build, [suite, choices] if choices else [suite], records, embed=True)
 
 
 def _read(path: Path) -> Any:

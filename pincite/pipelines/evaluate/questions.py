@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from pincite.errors import PinciteError
 from pincite.pipelines.context import Build
+from pincite.pipelines.evaluate.choices import MultipleChoice, choices_suite
+from pincite.pipelines.evaluate.declining import ABOUT_DECLINING, measure_declining
 from pincite.pipelines.evaluate.results import Measured, Suite
 from pincite.pipelines.evaluate.retrieval import Question, score_questions
 from pincite.query.corpus import MAX_QUERY_CHARACTERS, Corpus, Hit
 from pincite.schemas.formats import FORMATS, RECORDS
-from pincite.schemas.inputs import QUESTION_COLUMNS, QuestionRecord
+from pincite.schemas.inputs import CHOICE_LETTERS, QUESTION_COLUMNS, QuestionRecord
 from pincite.sources.jsonl import read_jsonl
 from pincite.sources.spreadsheet import read_rows
 
@@ -26,6 +29,8 @@ class Asked(NamedTuple):
     text: str
     papers: list[str]
     pages: list[str]
+    choices: dict[str, str]  # by letter
+    right: str
 
 
 def questions_suite(build: Build) -> Suite | None:
@@ -36,6 +41,18 @@ def questions_suite(build: Build) -> Suite | None:
     return Suite("questions", about, partial(_measure, asked), asked)
 
 
+def answer_suites(build: Build) -> list[Suite | None]:
+    """They measure `ask`, and gate nothing."""
+    if not (path := build.settings.evaluation.questions):
+        return []
+    asked = read_questions(build.folder.resolve(path))
+    declining = Suite(
+        "questions/declining", ABOUT_DECLINING, lambda corpus: measure_declining(_questions(asked, corpus)[0], corpus), asked
+    )
+    with_choices = [MultipleChoice(str(one.line), one.text, one.choices, one.right) for one in asked if one.choices]
+    return [declining, choices_suite(build, "questions", with_choices)]
+
+
 def read_questions(path: Path) -> list[Asked]:
     asked = []
     for line, record in _records(path):
@@ -44,7 +61,8 @@ def read_questions(path: Path) -> list[Asked]:
                 raise ValueError(record)
             if len(record.question) > MAX_QUERY_CHARACTERS:
                 raise ValueError(f"the question has over {MAX_QUERY_CHARACTERS:,} characters")
-            asked.append(Asked(line, record.question, _listed(record.papers), _pages(_listed(record.pages))))
+            papers, pages = _listed(record.papers), _pages(_listed(record.pages))
+            asked.append(Asked(line, record.question, papers, pages, *_choices(record)))
         except ValueError as error:
             raise PinciteError(f"{path}, line {line}: {error}.") from None
     if not asked:
@@ -78,7 +96,18 @@ def _records(path: Path) -> Iterator[tuple[int, QuestionRecord | str]]:
         elif lacking := {"question", "papers"} - row.keys():
             yield line, f"fill in its {min(lacking)!r} column"
         else:
-            yield line, QuestionRecord.model_validate(row)
+            choices = {letter: row[letter] for letter in CHOICE_LETTERS if letter in row}
+            yield line, QuestionRecord.model_validate({**row, "choices": choices})
+
+
+def _choices(record: QuestionRecord) -> tuple[dict[str, str], str]:
+    given = record.choices.items() if isinstance(record.choices, dict) else zip(ascii_uppercase, record.choices, strict=False)
+    choices, answer = {letter.upper(): text for letter, text in given}, record.answer.casefold()
+    right = [letter for letter in choices if letter.casefold() == answer.strip("().")]
+    right = right or [letter for letter, text in choices.items() if text.casefold() == answer]
+    if choices and not right:
+        raise ValueError("give the letter or the text of the right choice in the 'answer' column")
+    return choices, right[0] if choices else ""
 
 
 def _listed(value: list[str] | str) -> list[str]:
@@ -102,13 +131,19 @@ def _paper_id(corpus: Corpus, name: str) -> str | None:
     return None
 
 
-def _measure(asked: list[Asked], corpus: Corpus) -> Measured:
+def _questions(asked: list[Asked], corpus: Corpus) -> tuple[list[Question], list[str]]:
+    """With a note for each paper that was not found."""
     questions, notes = [], []
     for one in asked:
         papers, unknown = expected_papers(corpus, one)
         notes += [f"Line {one.line}: {name!r} names no one paper of the corpus, so it is left out." for name in unknown]
         if papers:
             questions.append(Question(str(one.line), one.text, dict.fromkeys(papers, 1)))
+    return questions, notes
+
+
+def _measure(asked: list[Asked], corpus: Corpus) -> Measured:
+    questions, notes = _questions(asked, corpus)
     pages = {str(one.line): set(one.pages) for one in asked}
 
     def unit(question: Question, hit: Hit) -> str:

@@ -18,8 +18,9 @@ from pincite.warehouse import snapshots
 from pincite.warehouse.folder import CorpusFolder
 
 
-def evaluate_on_files(build: Build, suite: Suite, files: Sequence[Path], *, embed: bool) -> Evaluation:
-    folder = _folder(build, suite)
+def evaluate_on_files(build: Build, suites: Sequence[Suite], files: Sequence[Path], *, embed: bool) -> list[Evaluation]:
+    """The corpus is named after the first suite."""
+    folder = _folder(build, suites[0])
     forget(folder, lambda entry: entry.origin != entry.source)  # a smaller slice of records is no accident
     sources = [Source(path=str(path)) for path in files]
     network = build.settings.network
@@ -27,20 +28,20 @@ def evaluate_on_files(build: Build, suite: Suite, files: Sequence[Path], *, embe
         network = network.model_copy(update={"egress": "named"})
     changes = {"sources": sources, "exclude": [], "evaluation": EvaluationSettings(), "network": network}
     scratch = Build(folder, build.settings.model_copy(update=changes))
-    console.print(printable(f"Building the corpus for {suite.name}"))
+    console.print(printable(f"Building the corpus for {suites[0].name}"))
     for name, step in STEPS.items():
         if embed or name != "embeddings":
             step(scratch)
     snapshot = snapshots.current(folder)
     assert snapshot, "the last step publishes or raises"
-    return evaluate(scratch, snapshot, suite, build.folder.evaluations)
+    return [evaluate(scratch, snapshot, suite, build.folder.evaluations) for suite in suites]
 
 
-def evaluate_on_records(build: Build, suite: Suite, records: Iterable[dict[str, str]], *, embed: bool) -> Evaluation:
-    path = _folder(build, suite).root / "records.jsonl"
+def evaluate_on_records(build: Build, suites: Sequence[Suite], records: Iterable[dict[str, str]], *, embed: bool) -> list[Evaluation]:
+    path = _folder(build, suites[0]).root / "records.jsonl"
     with committing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(record) + "\n" for record in records)
-    return evaluate_on_files(build, suite, [path], embed=embed)
+    return evaluate_on_files(build, suites, [path], embed=embed)
 
 
 def _folder(build: Build, suite: Suite) -> CorpusFolder:

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from pincite.models.encoder import load_tokenizer
-from pincite.pipelines.watchdog import progress_made
+from pincite.watchdog import progress_made
 from pincite.schemas.records import SECTION_SEPARATOR, Chunk, Chunked, Span
 from pincite.text.overlap import shingles
 from pincite.text.sentences import sentence_ranges

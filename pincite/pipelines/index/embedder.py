@@ -6,7 +6,7 @@ import numpy as np
 
 from pincite.models.encoder import load_encoder
 from pincite.models.gpu import encode_on
-from pincite.pipelines.watchdog import progress_made
+from pincite.watchdog import progress_made
 from pincite.schemas.manifest import EncoderRecord
 from pincite.schemas.records import Embedded
 

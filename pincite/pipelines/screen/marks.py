@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from pincite.pipelines.screen.scorer import UNCERTAIN, instruction_score
-from pincite.pipelines.watchdog import progress_made
+from pincite.watchdog import progress_made
 from pincite.schemas.records import Mark, Parsed, Screened, Unseen
 from pincite.text.fold import squeezed
 

@@ -1,24 +1,123 @@
 """How strong the evidence for a question is, judged with no language model."""
 
-from typing import NamedTuple
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, TypedDict
 
-from pincite.query.read import Passage, read_passages
+from pincite.query.answers.answer import Citation
+from pincite.query.answers.terms import Terms, terms_of
+from pincite.query.claims import ClaimFilter, best_claims
+from pincite.query.read import Passage, read_passages, to_anchor
 from pincite.query.tools.scope import Scope
+from pincite.text.sentences import sentence_ranges
 
 PASSAGES = 5
+GATE_FILE = Path(__file__).with_name("gate.json")  # written by training/train_gate.py
+
+_SENTENCES_SCORED = 12
+_SENTENCES_QUOTED = 3
+_NEARLY_AS_GOOD = 2.0  # logits
+_WIDEST_MARGIN = 6.0
+_ASKS_FOR_A_SUMMARY = re.compile(
+    r"(?:what (?:did|do|does) the papers?(?:'s authors)? (?:find|show|say|claim|conclude|report|propose)"
+    r"|what (?:is|are) the papers? about|summari[sz]e(?: the papers?)?"
+    r"|what (?:is|are|was|were) (?:the|its|their) (?:main |key )?(?:finding|result|contribution|conclusion|claim)s?"
+    r"(?: (?:of|in) (?:the|this) papers?)?)\W*",
+    re.IGNORECASE,
+)
 
 
-class Found(NamedTuple):
-    passage: Passage
-    logit: float
+class Signals(TypedDict):
+    """What the gate weighs, for the best passage."""
+
+    passage: float  # the reranker's logits
+    sentence: float
+    margin: float  # over the best passage of another paper
+    coverage: float  # of the question's terms, by their rarity
+    sentence_coverage: float
+    rarest_lacking: float
+    numbers_lacking: float
+    names_lacking: float
+    qualifiers_lacking: float
 
 
-def find_passages(scope: Scope, question: str) -> list[Found]:
+class Evidence(NamedTuple):
+    is_enough: bool
+    sentences: list[Citation]
+    passages: list[Passage]
+    lacking: list[str]  # words of the question that the best passage does not have
+    signals: Signals | None = None
+
+
+def gather_evidence(scope: Scope, question: str) -> Evidence:
+    if _ASKS_FOR_A_SUMMARY.fullmatch(question.strip()):
+        return _key_claims(scope)
     corpus = scope.corpus
     hits = corpus.searcher.rank(question, 2 * PASSAGES, "hybrid", scope.ids, rerank=True)
-    passages = read_passages(corpus.db, [hit.anchor for hit in hits])
-    return [
-        Found(passage, hit.logit)
-        for hit, passage in zip(hits, passages, strict=True)
+    found = [
+        Citation(**passage, score=hit.logit)
+        for hit, passage in zip(hits, read_passages(corpus.db, [hit.anchor for hit in hits]), strict=True)
         if hit.logit is not None and not passage["flagged"] and passage["kind"] != "transcription"
     ]
+    terms = terms_of(question, corpus.searcher.indexes.rarity)
+    # A title or a reference shares a question's words and answers nothing.
+    telling = [passage for passage in found if passage["kind"] not in ("title", "heading", "reference")][:PASSAGES]
+    if not (sentences := _best_sentences(scope, question, terms, telling)):
+        return Evidence(False, [], list(found[:PASSAGES]), [])
+
+    best = max(telling, key=lambda passage: passage["score"] + 10 * terms.coverage(_in_context(passage)))
+    others = [passage["score"] for passage in found if passage["paper_id"] != best["paper_id"]]
+    lacking = terms.lacking(_in_context(best))
+    signals = Signals(
+        passage=best["score"],
+        sentence=sentences[0]["score"],
+        margin=min(best["score"] - max(others), _WIDEST_MARGIN) if others else _WIDEST_MARGIN / 2,
+        coverage=terms.coverage(_in_context(best)),
+        sentence_coverage=max(terms.coverage(sentence["text"]) for sentence in sentences),
+        rarest_lacking=max((term.weight for term in lacking), default=0),
+        numbers_lacking=any(term.kind == "number" for term in lacking),
+        names_lacking=any(term.kind == "name" for term in lacking),
+        qualifiers_lacking=any(term.kind == "qualifier" for term in lacking),
+    )
+    quoted = [one for one in sentences[:_SENTENCES_QUOTED] if one["score"] >= sentences[0]["score"] - _NEARLY_AS_GOOD]
+    return Evidence(strength(signals) >= 0, quoted, list(telling), [term.word for term in lacking[:5]], signals)
+
+
+def strength(signals: Signals) -> float:
+    """Zero is the threshold."""
+    gate = _gate()
+    return gate["bias"] + sum(gate[name] * value for name, value in signals.items() if isinstance(value, int | float))
+
+
+@cache
+def _gate() -> dict[str, float]:
+    return dict(json.loads(GATE_FILE.read_bytes()))
+
+
+def _in_context(passage: Passage) -> str:
+    return f"{passage['title'] or ''}\n{passage['section'] or ''}\n{passage['text']}"
+
+
+def _best_sentences(scope: Scope, question: str, terms: Terms, passages: list[Citation]) -> list[Citation]:
+    """Those that share most with the question, in the reranker's order. A table is quoted whole."""
+    candidates = []
+    for passage in passages:
+        anchor, text = to_anchor(passage["anchor"]), passage["text"]
+        for start, end in [(0, len(text))] if passage["kind"] == "table" else sentence_ranges(text):
+            promise = terms.coverage(text[start:end]) + passage["score"] / 20
+            candidates.append((promise, anchor._replace(start=anchor.start + start, end=anchor.start + end)))
+    anchors = [anchor for _, anchor in sorted(candidates, key=lambda pair: -pair[0])[:_SENTENCES_SCORED]]
+    sentences = read_passages(scope.corpus.db, anchors)
+    scores = scope.corpus.searcher.reranker.score(question, [sentence["text"] for sentence in sentences])
+    scored = [Citation(**sentence, score=score) for sentence, score in zip(sentences, scores, strict=True)]
+    return sorted(scored, key=lambda sentence: -sentence["score"])
+
+
+def _key_claims(scope: Scope) -> Evidence:
+    """For "what did the paper find", which has no words to search by."""
+    claims = best_claims(scope.corpus.db, ClaimFilter(papers=scope.ids, kind=None, key_only=False), PASSAGES)
+    passages = scope.corpus.passages([claim["anchor"] for claim in claims])
+    cited = [Citation(**passage, score=claim["score"]) for passage, claim in zip(passages, claims, strict=True)]
+    return Evidence(bool(cited), cited[:_SENTENCES_QUOTED], passages, [])

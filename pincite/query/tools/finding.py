@@ -8,7 +8,7 @@ from pydantic import Field
 
 from pincite.query import citations
 from pincite.query.claims import ClaimFilter, best_claims, search_claims
-from pincite.query.read import read_passages
+from pincite.query.read import matching_papers, read_passages
 from pincite.query.sql import fetch
 from pincite.query.tools.arguments import Arguments, Text
 from pincite.query.tools.results import Item, ToolError
@@ -74,18 +74,7 @@ class ListPapers(Arguments):
 
 
 def list_papers(scope: Scope, asked: ListPapers, count: int) -> list[Item]:
-    papers = fetch(
-        scope.corpus.db,
-        f"""SELECT * EXCLUDE facts FROM (
-                SELECT *, strip_accents(lower(concat_ws(' ', citekey, title, authors, year, doi, arxiv_id))) AS facts
-                FROM papers WHERE {_IN_SCOPE}
-            ) WHERE len([word FOR word IN $2::TEXT[] IF NOT contains(facts, strip_accents(lower(word)))]) = 0
-            ORDER BY citekey LIMIT $3""",
-        scope.ids,
-        re.findall(r"\w+", re.sub(r"\bet al\b", "", asked.words or "")),
-        count,
-    )
-    return list(map(paper_item, papers))
+    return list(map(paper_item, matching_papers(scope.corpus.db, asked.words or "", scope.ids)[:count]))
 
 
 class Claims(Arguments):

@@ -20,8 +20,7 @@ class Outline(Arguments):
 
 def outline(scope: Scope, asked: Outline, count: int) -> list[Item]:
     paper = scope.readable(asked.paper)
-    anchors = [Anchor(span["span_id"], 0, None) for span in _spans(scope, paper) if span["kind"] == "heading"]
-    return [paper_item(paper), *scope.items(read_passages(scope.corpus.db, anchors[:count]))]
+    return [paper_item(paper), *scope.items(scope.corpus.outline(paper["paper_id"])[:count])]
 
 
 class Read(Arguments):

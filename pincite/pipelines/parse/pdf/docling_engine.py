@@ -12,7 +12,7 @@ from pincite.pipelines.parse.pdf.cells import table_grid
 from pincite.pipelines.parse.pdf.content import PageContent
 from pincite.pipelines.parse.pdf.geometry import Box
 from pincite.pipelines.parse.pdf.tables import level_rules
-from pincite.pipelines.watchdog import progress_made
+from pincite.watchdog import progress_made
 from pincite.schemas.records import SpanKind
 
 Regions = list[tuple[Box, SpanKind]]

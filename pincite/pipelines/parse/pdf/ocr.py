@@ -19,7 +19,7 @@ from pincite.pipelines.parse.pdf.raster import Pixels, crop, render
 from pincite.pipelines.parse.pdf.survey import OCR_LAYER
 from pincite.pipelines.parse.pdf.visibility import overlapping_pairs
 from pincite.pipelines.screen.scorer import UNCERTAIN, instruction_score
-from pincite.pipelines.watchdog import progress_made
+from pincite.watchdog import progress_made
 from pincite.schemas.records import OcrWord, Recognised
 from pincite.text.fold import folded_words, squeezed
 

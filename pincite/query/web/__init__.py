@@ -1,0 +1,1 @@
+"""The reader in the browser, and the HTTP API behind it."""
