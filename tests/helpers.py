@@ -1,8 +1,10 @@
 """Making documents and corpora for tests."""
 
 import json
+import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pymupdf
@@ -117,3 +119,15 @@ def texts(parsed, *kinds):
 
 def whole_text(parsed):
     return " ".join(texts(parsed))
+
+
+@contextmanager
+def serving(corpus, *arguments):
+    """The address of a running `pincite serve`."""
+    command = [sys.executable, "-m", "pincite", "serve", "--port", "0", "--corpus", corpus, *arguments]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://\S+(?=/)", server.stderr.readline())[0]
+        finally:
+            server.terminate()
+        assert "Traceback" not in (printed := server.stderr.read()), printed

@@ -8,8 +8,8 @@ import time
 from functools import partial
 from pathlib import Path
 
-from pincite.watchdog import progress_made
 from pincite.pipelines.workers import Task, run_tasks
+from pincite.watchdog import progress_made
 
 
 def hang(mark=None):

@@ -41,7 +41,9 @@ def serve(
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise PinciteError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
-    note(f"The reader is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
+    note(
+        f"The reader is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/ (Ctrl-C stops it)"
+    )
     app = create_app(Follower(folder), Door(token, rate))
     config = uvicorn.Config(app, log_level="warning", proxy_headers=False, ws="none", timeout_graceful_shutdown=3)
     uvicorn.Server(config).run([listener])

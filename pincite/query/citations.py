@@ -73,7 +73,7 @@ def references(db: duckdb.DuckDBPyConnection, paper_id: str) -> list[Entry]:
 
 def neighbourhood(db: duckdb.DuckDBPyConnection, paper_id: str) -> Neighbourhood:
     citers = "(SELECT count(*) FROM citations WHERE cited_paper_id = papers.paper_id)"
-    held = f"SELECT citekey, title, year, retracted, {citers} AS citers, NULL::TEXT AS anchor FROM papers WHERE paper_id IN"
+    held = f"SELECT citekey, title, year, retracted, {citers} AS citers, NULL AS anchor FROM papers WHERE paper_id IN"
     order = "ORDER BY citekey IS NULL, citers DESC, year DESC, title"
     citing = fetch(db, f"{held} (FROM citations SELECT citing_paper_id WHERE cited_paper_id = $1) {order}", paper_id)
     cited = fetch(

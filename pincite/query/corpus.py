@@ -9,7 +9,18 @@ import duckdb
 from pincite.errors import PinciteError
 from pincite.query import citations, graph_formats
 from pincite.query.claims import Claim, ClaimFilter, best_claims, search_claims
-from pincite.query.read import InContext, NotInCorpusError, matching_papers, read_in_context, Paper, Passage, find_paper, read_passages, to_anchor, with_markers
+from pincite.query.read import (
+    InContext,
+    NotInCorpusError,
+    Paper,
+    Passage,
+    find_paper,
+    matching_papers,
+    read_in_context,
+    read_passages,
+    to_anchor,
+    with_markers,
+)
 from pincite.query.search import Mode, Ranks, Searcher
 from pincite.query.sql import Row, fetch, run_select
 from pincite.query.verify import Verdict, verify_quote

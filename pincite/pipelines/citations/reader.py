@@ -8,9 +8,9 @@ from functools import cache
 from pincite.pipelines.citations.author_year import Citing, author_year_markers
 from pincite.pipelines.citations.fields import parse_reference
 from pincite.pipelines.citations.numbered import numbered_markers
-from pincite.watchdog import progress_made
 from pincite.schemas.records import Cited, Mention, Reference, SpanText
 from pincite.text.sentences import sentence_ranges
+from pincite.watchdog import progress_made
 
 _CITING_KINDS = ("abstract", "paragraph", "caption", "table", "footnote", "heading")
 _LONGEST_BYLINE_PLACE = 40  # spans

@@ -41,12 +41,15 @@ def _swaps(corpus: Corpus) -> tuple[list[bool], list[bool]]:
                 WHERE length(text) > 100 ORDER BY md5(paper_id), chunk_id LIMIT {2 * _SWAPPED}
             ) ORDER BY chunk_id"""
     )
-    accepted, refused = [], []
+    accepted: list[bool] = []
+    refused: list[bool] = []
     for own, other in pairwise(chunks):
         quote = max((own["text"][start:end] for start, end in sentence_ranges(own["text"])), key=len)
         if len(refused) < _SWAPPED and squeezed(quote) not in squeezed(other["text"]):
             issued = {"E1": own["anchor"], "E2": other["anchor"]}
-            true, swapped = (check_citation(corpus, Said(text="So.", evidence=name, quote=quote), issued) for name in issued)
+            true, swapped = (
+                check_citation(corpus, Said(text="So.", evidence=name, quote=quote), issued) for name in issued
+            )
             accepted.append(not isinstance(true, str))
             refused.append(isinstance(swapped, str))
     return accepted, refused

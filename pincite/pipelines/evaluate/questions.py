@@ -47,7 +47,10 @@ def answer_suites(build: Build) -> list[Suite | None]:
         return []
     asked = read_questions(build.folder.resolve(path))
     declining = Suite(
-        "questions/declining", ABOUT_DECLINING, lambda corpus: measure_declining(_questions(asked, corpus)[0], corpus), asked
+        "questions/declining",
+        ABOUT_DECLINING,
+        lambda corpus: measure_declining(_questions(asked, corpus)[0], corpus),
+        asked,
     )
     with_choices = [MultipleChoice(str(one.line), one.text, one.choices, one.right) for one in asked if one.choices]
     return [declining, choices_suite(build, "questions", with_choices)]
@@ -101,7 +104,11 @@ def _records(path: Path) -> Iterator[tuple[int, QuestionRecord | str]]:
 
 
 def _choices(record: QuestionRecord) -> tuple[dict[str, str], str]:
-    given = record.choices.items() if isinstance(record.choices, dict) else zip(ascii_uppercase, record.choices, strict=False)
+    given = (
+        record.choices.items()
+        if isinstance(record.choices, dict)
+        else zip(ascii_uppercase, record.choices, strict=False)
+    )
     choices, answer = {letter.upper(): text for letter, text in given}, record.answer.casefold()
     right = [letter for letter in choices if letter.casefold() == answer.strip("().")]
     right = right or [letter for letter, text in choices.items() if text.casefold() == answer]

@@ -37,7 +37,9 @@ def evaluate_on_files(build: Build, suites: Sequence[Suite], files: Sequence[Pat
     return [evaluate(scratch, snapshot, suite, build.folder.evaluations) for suite in suites]
 
 
-def evaluate_on_records(build: Build, suites: Sequence[Suite], records: Iterable[dict[str, str]], *, embed: bool) -> list[Evaluation]:
+def evaluate_on_records(
+    build: Build, suites: Sequence[Suite], records: Iterable[dict[str, str]], *, embed: bool
+) -> list[Evaluation]:
     path = _folder(build, suites[0]).root / "records.jsonl"
     with committing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(record) + "\n" for record in records)

@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 
 from pincite.models.encoder import load_tokenizer
-from pincite.watchdog import progress_made
 from pincite.schemas.records import SECTION_SEPARATOR, Chunk, Chunked, Span
 from pincite.text.overlap import shingles
 from pincite.text.sentences import sentence_ranges
 from pincite.text.tokens import document_tokens
+from pincite.watchdog import progress_made
 
 _ALREADY_INDEXED = 0.5  # the share of a chunk's three-word runs that an earlier version holds
 _TABLE_HEADER = re.compile(r"(.*\n)\|[-| ]+\|\n")

@@ -6,9 +6,9 @@ import numpy as np
 
 from pincite.models.encoder import load_encoder
 from pincite.models.gpu import encode_on
-from pincite.watchdog import progress_made
 from pincite.schemas.manifest import EncoderRecord
 from pincite.schemas.records import Embedded
+from pincite.watchdog import progress_made
 
 _GPU_TEXTS_PER_STEP = 1024
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from pincite.pipelines.screen.scorer import UNCERTAIN, instruction_score
-from pincite.watchdog import progress_made
 from pincite.schemas.records import Mark, Parsed, Screened, Unseen
 from pincite.text.fold import squeezed
+from pincite.watchdog import progress_made
 
 _FRAGMENT_WORDS = 8
 

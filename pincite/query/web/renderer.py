@@ -19,7 +19,9 @@ _PAGES_PER_WORKER = 200  # then it is replaced, with whatever MuPDF has cached
 class Renderer:
     def __init__(self, seconds: float = 20) -> None:
         self._seconds = seconds
-        self._pool = ProcessPool(_WORKERS, _PAGES_PER_WORKER, start_worker, context=multiprocessing.get_context("spawn"))
+        self._pool = ProcessPool(
+            _WORKERS, _PAGES_PER_WORKER, start_worker, context=multiprocessing.get_context("spawn")
+        )
 
     def run(self, draw: Callable[[], Drawn]) -> Drawn:
         try:

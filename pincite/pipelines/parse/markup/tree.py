@@ -11,8 +11,8 @@ from docling.datamodel.document import InputDocument
 from pincite.pipelines.parse.notation import header_rule, table_cell
 from pincite.pipelines.parse.patterns import ABSTRACT_HEADING, CAPTION, REFERENCES_HEADING, YEAR
 from pincite.pipelines.parse.reading import Reading
-from pincite.watchdog import progress_made
 from pincite.schemas.records import SpanKind
+from pincite.watchdog import progress_made
 
 # Called directly, because docling's converter takes some valid JATS files for an unknown format.
 _BACKENDS = {

@@ -12,8 +12,8 @@ from pincite.pipelines.parse.pdf.cells import table_grid
 from pincite.pipelines.parse.pdf.content import PageContent
 from pincite.pipelines.parse.pdf.geometry import Box
 from pincite.pipelines.parse.pdf.tables import level_rules
-from pincite.watchdog import progress_made
 from pincite.schemas.records import SpanKind
+from pincite.watchdog import progress_made
 
 Regions = list[tuple[Box, SpanKind]]
 

@@ -19,9 +19,9 @@ from pincite.pipelines.parse.pdf.raster import Pixels, crop, render
 from pincite.pipelines.parse.pdf.survey import OCR_LAYER
 from pincite.pipelines.parse.pdf.visibility import overlapping_pairs
 from pincite.pipelines.screen.scorer import UNCERTAIN, instruction_score
-from pincite.watchdog import progress_made
 from pincite.schemas.records import OcrWord, Recognised
 from pincite.text.fold import folded_words, squeezed
+from pincite.watchdog import progress_made
 
 _LONG_SIDE = 2200  # pixels: 200 to the inch on a letter page
 _MAX_LONG_SIDE = 4400

@@ -22,9 +22,9 @@ from pincite.pipelines.parse.pdf.references import with_reference_entries
 from pincite.pipelines.parse.pdf.symbols import Sightings, mend_symbols
 from pincite.pipelines.parse.pdf.table_model import modelled_tables
 from pincite.pipelines.parse.reading import Reading
-from pincite.watchdog import progress_made
 from pincite.schemas.records import Page, Recognised, Region
 from pincite.text.invisible import invisible_runs
+from pincite.watchdog import progress_made
 
 _SMALLEST_FIGURE = 0.03  # of the page; smaller pictures are logos
 
