@@ -14,7 +14,7 @@ from pincite.schemas.tables import MARKER
 
 SALT = "Salt dims the glow of lantern moss"
 CALLS = {
-    "search": ({"query": "what does salt do to the glow"}, "salt cut the glow by 82%"),
+    "search": ({"query": "by how much does salt cut the glow"}, "salt cut the glow by 82%"),
     "grep": ({"pattern": r"lmx-6\b"}, "Moss without LMX-6"),
     "outline": ({"paper": SALT}, "2 Methods"),
     "read": ({"paper": SALT, "section": "methods"}, "48 cultures"),
