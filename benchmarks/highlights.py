@@ -25,11 +25,20 @@ ORDER BY row_number() OVER (PARTITION BY pool ORDER BY md5(anchor)), pool
 """
 
 
-def text_within(page: pymupdf.Page, box: pymupdf.Rect) -> str:
-    box = box * page.derotation_matrix
-    blocks = page.get_text("rawdict", flags=0, clip=box + (-30, -30, 30, 30))["blocks"]  # noqa: RUF005
-    characters = (one for block in blocks for line in block["lines"] for span in line["spans"] for one in span["chars"])
-    return "".join(one["c"] for one in characters for at in [pymupdf.Rect(one["bbox"])] if (at.tl + at.br) / 2 in box)
+def characters(page: pymupdf.Page) -> list[tuple[pymupdf.Point, str]]:
+    lines = (line for block in page.get_text("rawdict", flags=0)["blocks"] for line in block["lines"])
+    boxes = ((pymupdf.Rect(one["bbox"]), one["c"]) for line in lines for span in line["spans"] for one in span["chars"])
+    return [((box.tl + box.br) / 2 * page.rotation_matrix, character) for box, character in boxes]
+
+
+def text_within(document: pymupdf.Document, lines: list[dict]) -> str:
+    """A character under two boxes counts once."""
+    pages, found = {number: characters(document[number - 1]) for number in {line["page"] for line in lines}}, {}
+    for line in lines:
+        for place, (centre, character) in enumerate(pages[line["page"]]):
+            if line["x0"] <= centre.x <= line["x1"] and line["y0"] <= centre.y <= line["y1"]:
+                found[line["page"], place] = character
+    return "".join(found.values())
 
 
 def main(folder: str, sample: int = SAMPLE) -> None:
@@ -38,12 +47,7 @@ def main(folder: str, sample: int = SAMPLE) -> None:
         right = 0
         for passage in passages:
             with pymupdf.open(corpus.folder.blob(passage["document_id"])) as document:
-                found = " ".join(
-                    text_within(
-                        document[line["page"] - 1], pymupdf.Rect(line["x0"], line["y0"], line["x1"], line["y1"])
-                    )
-                    for line in passage["lines"]
-                )
+                found = text_within(document, passage["lines"])
             if squeezed(found) == squeezed(passage["text"]):
                 right += 1
             else:
