@@ -31,14 +31,14 @@ def characters(page: pymupdf.Page) -> list[tuple[pymupdf.Point, str]]:
     return [((box.tl + box.br) / 2 * page.rotation_matrix, character) for box, character in boxes]
 
 
-def text_within(document: pymupdf.Document, lines: list[dict]) -> str:
-    """A character under two boxes counts once."""
+def readings(document: pymupdf.Document, lines: list[dict]) -> list[str]:
+    """In the order drawn, and from left to right in each box. A character under two boxes counts once."""
     pages, found = {number: characters(document[number - 1]) for number in {line["page"] for line in lines}}, {}
-    for line in lines:
+    for number, line in enumerate(lines):
         for place, (centre, character) in enumerate(pages[line["page"]]):
             if line["x0"] <= centre.x <= line["x1"] and line["y0"] <= centre.y <= line["y1"]:
-                found[line["page"], place] = character
-    return "".join(found.values())
+                found.setdefault((line["page"], place), (number, centre.x, character))
+    return ["".join(character for *_, character in order) for order in (found.values(), sorted(found.values()))]
 
 
 def main(folder: str, sample: int = SAMPLE) -> None:
@@ -47,11 +47,11 @@ def main(folder: str, sample: int = SAMPLE) -> None:
         right = 0
         for passage in passages:
             with pymupdf.open(corpus.folder.blob(passage["document_id"])) as document:
-                found = text_within(document, passage["lines"])
-            if squeezed(found) == squeezed(passage["text"]):
+                found = readings(document, passage["lines"])
+            if squeezed(passage["text"]) in map(squeezed, found):
                 right += 1
             else:
-                print(f"{passage['anchor']}\n  quote: {passage['text']!r}\n  boxes: {found!r}")
+                print(f"{passage['anchor']}\n  quote: {passage['text']!r}\n  boxes: {found[0]!r}")
     print(f"{right} of {len(passages)} anchors have exactly their quote in their boxes")
 
 

@@ -59,7 +59,7 @@ def test_each_materialisation_shows_its_counts_and_each_check_ran(samples):
     with dg.DagsterInstance.local_temp(str(samples / "dagster")) as instance:
         assert not instance.telemetry_enabled
         expected = dict.fromkeys(set(STEPS) - {"checks", "evaluation"}, 4)
-        for name, new in (expected | {"downloads": 0, "lookups": 0, "ocr": 1, "references": 1, "citations": 1}).items():
+        for name, new in (expected | {"downloads": 0, "lookups": 0, "ocr": 1, "references": 3, "citations": 3}).items():
             metadata = instance.get_latest_materialization_event(dg.AssetKey(name)).asset_materialization.metadata
             assert [metadata[key].value for key in ("new", "reused", "failed")] == [new, 0, 0], name
         events = instance.all_logs(instance.get_runs()[0].run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)

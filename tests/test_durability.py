@@ -25,6 +25,8 @@ from pincite.warehouse.cache import Receipt, StageCache
 from pincite.warehouse.folder import CorpusFolder
 from pincite.warehouse.lock import build_lock
 
+LEAK = "INSERT INTO spans SELECT * REPLACE ('x' AS span_id, 99 AS ordinal, 'Secret walrus.' AS text) FROM spans LIMIT 1"
+
 
 def start_build(corpus, *arguments):
     command = [sys.executable, "-m", "pincite", "build", *arguments, "--corpus", corpus]
@@ -152,7 +154,7 @@ def test_a_second_build_says_that_it_waits_and_then_runs(corpus, papers):
         ("UPDATE chunks SET embedded = true", "vector_index_matches_chunks"),
         ("UPDATE chunks SET chunk_id = chunk_id + 5", "keyword_index_matches_chunks"),
         ("INSERT INTO pages SELECT document_id, 3, NULL, 'text' FROM documents", "pages_are_accounted_for"),
-        ("UPDATE spans SET text = text || ' Secret walrus.'", "no_held_or_unseen_text"),
+        (LEAK, "no_held_or_unseen_text"),
     ],
 )
 def test_a_candidate_that_fails_a_check_is_not_published(unchecked, corpus, damage, check):
@@ -179,7 +181,7 @@ def unchecked(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("damage", "published"),
-    [("UPDATE chunks SET embedded = true", True), ("UPDATE spans SET text = text || ' Secret walrus.'", False)],
+    [("UPDATE chunks SET embedded = true", True), (LEAK, False)],
 )
 def test_any_check_but_the_one_on_withheld_text_can_be_overridden(unchecked, corpus, damage, published):
     shutil.copytree(unchecked, corpus)

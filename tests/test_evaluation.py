@@ -77,7 +77,7 @@ def test_eval_writes_the_table_the_metadata_and_the_report(samples, tmp_path):
 )
 def test_questions_are_read_as_people_save_them(tmp_path, name, content):
     (tmp_path / name).write_text(content, encoding="utf-8")
-    assert [asked[1:] for asked in read_questions(tmp_path / name)] == [("Why, then?", ["a2020"], ["3", "5", "6"])]
+    assert [asked[1:4] for asked in read_questions(tmp_path / name)] == [("Why, then?", ["a2020"], ["3", "5", "6"])]
 
 
 @pytest.mark.parametrize(

@@ -185,7 +185,7 @@ def test_a_long_stage_publishes_words_before_it_has_all_the_vectors(corpus, tmp_
         counts = early.status()["counts"]
         assert counts["papers"] == 12
         assert 0 < counts["vectors"] < counts["chunks"]
-        assert len(early.search("cultures", 500)) == counts["chunks"]
+        assert len({hit["paper_id"] for hit in early.search("cultures", 500)}) == 12
 
 
 def test_settings_keep_their_comments_and_mistakes_are_named(corpus, papers):

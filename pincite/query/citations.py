@@ -9,7 +9,7 @@ from pincite.query.read import Passage, read_passages, to_anchor
 from pincite.query.sql import Row, fetch
 from pincite.schemas.tables import PaperRow, ReferenceRow
 
-_NEIGHBOURS = 12  # on each side
+_NEIGHBOURS = 8  # on each side
 
 
 class Citer(PaperRow):

@@ -54,11 +54,14 @@ class Indexes:
         found = search.limit(min(depth, rows)).to_arrow()
         return dict(zip(found["chunk_id"].to_pylist(), (1 - found["_distance"].to_numpy()).tolist(), strict=True))
 
+    def holders(self, token: str) -> int:
+        """How many chunks have it."""
+        starts, column = self._keywords.scores["indptr"], self._keywords.vocab_dict.get(token)
+        return 0 if column is None else int(starts[column + 1] - starts[column])
+
     def rarity(self, token: str) -> float:
-        """BM25's inverse document frequency. A token that no chunk holds is the rarest."""
-        matrix, column = self._keywords.scores, self._keywords.vocab_dict.get(token)
-        holders = 0 if column is None else int(matrix["indptr"][column + 1] - matrix["indptr"][column])
-        return math.log(1 + (matrix["num_docs"] - holders + 0.5) / (holders + 0.5))
+        """BM25's inverse document frequency."""
+        return math.log((self._keywords.scores["num_docs"] + 1) / (self.holders(token) + 0.5))
 
     def paper_of(self, chunk_id: int) -> str:
         return self._paper_ids[int(self._paper_starts.searchsorted(chunk_id, side="right")) - 1]

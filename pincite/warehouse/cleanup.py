@@ -24,7 +24,7 @@ def delete_old_snapshots(folder: CorpusFolder, candidate: snapshots.Snapshot) ->
 
 def delete_scratch(folder: CorpusFolder) -> None:
     """What a killed build left half written."""
-    for parent in (folder.blobs, folder.cache, folder.snapshots, folder.state):
+    for parent in (folder.blobs, folder.cache, folder.snapshots, folder.state, *folder.snapshots.glob("[!.]*/")):
         for path in [*parent.glob(f"{SCRATCH_PREFIX}*"), *parent.glob(f"[!.]*/{SCRATCH_PREFIX}*")]:
             delete(path)
 

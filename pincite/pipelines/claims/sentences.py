@@ -28,6 +28,11 @@ _PARTS: dict[Part, re.Pattern[str]] = {
     "method": re.compile(r"method|approach|^[\d. ]*(?:the |our |proposed )?model$|materials"),
 }
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*|[%=]")
+_LEGAL_NOTICE = re.compile(
+    r"^(?:©|copyright (?:©|\d))|all rights reserved|hereby grants|permission to make digital"
+    r"|open.access article (?:distributed|under)|this (?:article|work) is licensed",
+    re.IGNORECASE,
+)
 _LONGEST_BARE_HEADING = 8  # words
 _FEWEST_WORDS = 4
 _LONGEST = 1200  # characters
@@ -67,7 +72,8 @@ def read_sentences(spans: Sequence[SpanText]) -> Iterator[Sentence]:
                 else (part, heading, section)
             )  # fmt: skip
             for start, end in [(0, len(text))] if is_title else sentence_ranges(text):
-                if len(found := words_of(text[start:end])) >= _FEWEST_WORDS and end - start <= _LONGEST:
+                found = words_of(sentence := text[start:end])
+                if len(found) >= _FEWEST_WORDS and len(sentence) <= _LONGEST and not _LEGAL_NOTICE.search(sentence):
                     yield Sentence(ordinal, start, end, found, *where)
 
 

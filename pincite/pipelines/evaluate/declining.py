@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pincite.errors import PinciteError
+from pincite.files import SCRATCH_PREFIX
 from pincite.pipelines.evaluate.results import Measured
 from pincite.pipelines.evaluate.retrieval import Question
 from pincite.pipelines.evaluate.statistics import mean
@@ -60,7 +61,7 @@ def source_ids(corpus: Corpus, question: Question) -> set[str]:
 def without_papers(corpus: Corpus, papers: Collection[str]) -> Iterator[Corpus]:
     """A copy, not a filter, so that the words of those papers no longer count anywhere."""
     documents = [row for row in fetch(corpus.db, "FROM documents") if row["paper_id"] not in papers]
-    with tempfile.TemporaryDirectory(prefix=".", dir=corpus.folder.state) as scratch:
+    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=corpus.folder.state) as scratch:
         snapshot = Snapshot(Path(scratch) / "without")
         write_subset(corpus.snapshot, snapshot, documents)
         with Corpus(corpus.folder, corpus.settings, snapshot) as rest:

@@ -45,10 +45,7 @@ def ask(
     answer = _by_model(run, evidence, mode) if run else _by_quoting(evidence)
     answer["searched"] = list(dict.fromkeys([subject, *(run.searched if run else [])]))
     if answer["outcome"] in ("not_found", "unsupported"):
-        papers = len(
-            corpus.searcher.indexes.papers.keys()
-            & (scope.papers if scope.papers is not None else corpus.searcher.indexes.papers)
-        )
+        papers = sum(map(scope.allows, corpus.searcher.indexes.papers))
         queries = ", ".join(f"“{query}”" for query in answer["searched"])
         lacking = f" The nearest passage lacks: {', '.join(evidence.lacking)}." if evidence.lacking else ""
         answer["answer"] += f" Searched {papers:,} paper{'s' * (papers != 1)} for {queries}.{lacking}"

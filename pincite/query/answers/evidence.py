@@ -36,11 +36,9 @@ class Signals(TypedDict):
     sentence: float
     margin: float  # over the best passage of another paper
     coverage: float  # of the question's terms, by their rarity
-    sentence_coverage: float
-    rarest_lacking: float
-    numbers_lacking: float
+    details_lacking: float  # numbers and qualifiers
     names_lacking: float
-    qualifiers_lacking: float
+    names_unknown: float  # to the whole corpus
 
 
 class Evidence(NamedTuple):
@@ -61,25 +59,25 @@ def gather_evidence(scope: Scope, question: str) -> Evidence:
         for hit, passage in zip(hits, read_passages(corpus.db, [hit.anchor for hit in hits]), strict=True)
         if hit.logit is not None and not passage["flagged"] and passage["kind"] != "transcription"
     ]
-    terms = terms_of(question, corpus.searcher.indexes.rarity)
     # A title or a reference shares a question's words and answers nothing.
     telling = [passage for passage in found if passage["kind"] not in ("title", "heading", "reference")][:PASSAGES]
-    if not (sentences := _best_sentences(scope, question, terms, telling)):
+    if not telling:
         return Evidence(False, [], list(found[:PASSAGES]), [])
 
+    terms = terms_of(question, corpus.searcher.indexes.rarity)
+    sentences = _best_sentences(scope, question, terms, telling)
     best = max(telling, key=lambda passage: passage["score"] + 10 * terms.coverage(_in_context(passage)))
     others = [passage["score"] for passage in found if passage["paper_id"] != best["paper_id"]]
     lacking = terms.lacking(_in_context(best))
+    names = [term for term in lacking if term.kind == "name"]
     signals = Signals(
         passage=best["score"],
         sentence=sentences[0]["score"],
-        margin=min(best["score"] - max(others), _WIDEST_MARGIN) if others else _WIDEST_MARGIN / 2,
+        margin=min(max(best["score"] - max(others), 0), _WIDEST_MARGIN) if others else _WIDEST_MARGIN / 2,
         coverage=terms.coverage(_in_context(best)),
-        sentence_coverage=max(terms.coverage(sentence["text"]) for sentence in sentences),
-        rarest_lacking=max((term.weight for term in lacking), default=0),
-        numbers_lacking=any(term.kind == "number" for term in lacking),
-        names_lacking=any(term.kind == "name" for term in lacking),
-        qualifiers_lacking=any(term.kind == "qualifier" for term in lacking),
+        details_lacking=any(term.kind == "detail" for term in lacking),
+        names_lacking=bool(names),
+        names_unknown=any(not any(map(corpus.searcher.indexes.holders, term.tokens)) for term in names),
     )
     quoted = [one for one in sentences[:_SENTENCES_QUOTED] if one["score"] >= sentences[0]["score"] - _NEARLY_AS_GOOD]
     return Evidence(strength(signals) >= 0, quoted, list(telling), [term.word for term in lacking[:5]], signals)

@@ -6,15 +6,18 @@ from typing import Literal, NamedTuple
 
 from pincite.text.tokens import document_tokens, query_weights
 
-Kind = Literal["number", "name", "qualifier", "word"]
+Kind = Literal["name", "detail", "word"]
 
 _WORD = re.compile(r"\w+(?:[-.,'’]\w+)*")
+# Not negation: a passage that says the opposite is evidence too.
 _QUALIFIERS = re.compile(
-    r"no|not|never|only|all|none|without|except|before|after|first|last|(?:fe)?males?|(?:wo)?men|child(?:ren)?"
+    r"only|without|except|before|after|first|last|(?:fe)?males?|(?:wo)?men|child(?:ren)?"
     r"|adults?|infants?|elderly|humans?|mouse|mice|rats?|acute|chronic|vivo|vitro",
     re.IGNORECASE,
 )
-_SAYS_NOTHING = re.compile(r"a|many|much|papers?|authors?|stud(?:y|ies)|about|from|than|its|we|our", re.IGNORECASE)
+_SAYS_NOTHING = re.compile(
+    r"a|not?|many|much|use[ds]?|get|papers?|authors?|stud(?:y|ies)|about|from|than|its|we|our", re.IGNORECASE
+)
 
 
 class Term(NamedTuple):
@@ -49,8 +52,6 @@ def terms_of(question: str, rarity: Callable[[str], float]) -> Terms:
 
 
 def _kind(word: str, is_first: bool) -> Kind:
-    if word[0].isdigit():
-        return "number"
-    if _QUALIFIERS.fullmatch(word):
-        return "qualifier"
+    if word[0].isdigit() or _QUALIFIERS.fullmatch(word):
+        return "detail"
     return "name" if any(letter.isupper() or letter.isdigit() for letter in word[is_first:]) else "word"

@@ -28,7 +28,7 @@ export const hit = (passage, heading, remark) =>
     passage.anchor,
     heading && h("h3", heading),
     h(passage.kind === "table" ? "pre.quote" : "p.quote", passage.text),
-    h("p.quiet", warning(passage), dotted(remark, passage.citekey, pageName(passage), passage.section)),
+    h("p.quiet", warning(passage), dotted(remark, heading && passage.citekey, pageName(passage), passage.section)),
   );
 
 export const empty = (heading, advice) => h("div.state", h("h2", heading), h("p", advice));

@@ -22,7 +22,7 @@ export function graph(paper, signal) {
         label("Cited by", cited_by),
         h("div.column", cited_by.works.map(node)),
       ),
-      h("p.quiet", "Dashed works are not in the corpus. Those that your papers cite most come first."),
+      h("p.quiet", "Dashed works are not in the corpus. In each group, those that your papers cite most come first."),
     ];
   });
 }
