@@ -36,8 +36,7 @@ class Signals(TypedDict):
     sentence: float
     margin: float  # over the best passage of another paper
     coverage: float  # of the question's terms, by their rarity
-    details_lacking: float  # numbers and qualifiers
-    names_lacking: float
+    specifics_lacking: float  # one for any name, and one for any number or qualifier
     names_unknown: float  # to the whole corpus
 
 
@@ -75,8 +74,7 @@ def gather_evidence(scope: Scope, question: str) -> Evidence:
         sentence=sentences[0]["score"],
         margin=min(max(best["score"] - max(others), 0), _WIDEST_MARGIN) if others else _WIDEST_MARGIN / 2,
         coverage=terms.coverage(_in_context(best)),
-        details_lacking=any(term.kind == "detail" for term in lacking),
-        names_lacking=bool(names),
+        specifics_lacking=bool(names) + any(term.kind == "detail" for term in lacking),
         names_unknown=any(not any(map(corpus.searcher.indexes.holders, term.tokens)) for term in names),
     )
     quoted = [one for one in sentences[:_SENTENCES_QUOTED] if one["score"] >= sentences[0]["score"] - _NEARLY_AS_GOOD]
