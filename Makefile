@@ -22,7 +22,8 @@ endif
 	@echo "Next: $(BIN)/pincite search 'your question' --corpus $$CORPUS"
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(BIN)/python -m compileall -q pincite
+	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import threading
@@ -9,11 +10,18 @@ from helpers import cli, read
 from hypothesis import settings
 from make_samples import write_samples
 
+gc.set_threshold(200_000)  # as the command line does
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 
 for name in [name for name in os.environ if name.startswith("PINCITE_") and name != "PINCITE_MODEL_CACHE"]:
     del os.environ[name]
+
+
+@pytest.hookimpl(tryfirst=True, specname="pytest_pyfunc_call")
+def pytest_keep_workers_warm():
+    """Workers are started afresh whenever the environment changes, and pytest changes this for every test."""
+    os.environ["PYTEST_CURRENT_TEST"] = "any"
 
 
 @pytest.fixture

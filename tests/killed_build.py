@@ -1,18 +1,29 @@
 """A build that kills itself just before the first commit that no earlier such build has reached."""
 
+import multiprocessing
 import os
 import re
 import signal
-import sys
 from pathlib import Path
 
 from helpers import build
 
+from pincite.pipelines.pools import stop_spare_pools
 from pincite.warehouse.cleanup import delete_scratch
 from pincite.warehouse.folder import CorpusFolder
 
-if __name__ == "__main__":
-    corpus, log = map(Path, sys.argv[1:])
+
+def build_until_killed(corpus, log):
+    """Returns the exit code. The slow imports are made once, in the fork server."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["pincite.pipelines.steps", "lance_namespace", "pandas", "pytest", "bm25s"])
+    process = context.Process(target=_build, args=(corpus, log))
+    process.start()
+    process.join()
+    return process.exitcode
+
+
+def _build(corpus, log):
     rename = Path.replace
 
     def dying_rename(source, target):
@@ -25,3 +36,4 @@ if __name__ == "__main__":
     Path.replace = dying_rename
     delete_scratch(CorpusFolder(corpus))
     build(corpus, embed=True)
+    stop_spare_pools()  # a forked process skips atexit

@@ -6,7 +6,6 @@ import sys
 import time
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import dagster as dg
 import duckdb
@@ -14,6 +13,7 @@ import psutil
 import pyarrow.parquet as pq
 import pytest
 from helpers import PROSE, build, cli, contents, paper, rows, write_records
+from killed_build import build_until_killed
 
 import pincite
 from pincite import PinciteError
@@ -62,9 +62,7 @@ def test_a_kill_at_every_commit_loses_no_finished_work(corpus, papers, tmp_path)
     log = tmp_path / "steps"
     log.touch()
     done = set(cached_keys(corpus))
-    while code := subprocess.run(
-        [sys.executable, Path(__file__).with_name("killed_build.py"), corpus, log], check=False
-    ).returncode:
+    while code := build_until_killed(corpus, log):
         assert code == -signal.SIGKILL
         assert contents(corpus) in (before, after)
         with pincite.open(corpus) as opened:

@@ -1,4 +1,4 @@
-"""The command line's entry point."""
+"""The commands, and how their errors are shown."""
 
 import io
 import os
@@ -55,7 +55,7 @@ def options(
         os.environ["PINCITE_CORPUS"] = str(corpus)
 
 
-def main() -> None:
+def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that cannot show a character gets a question mark
         sys.stdout.reconfigure(errors="replace")
     try:
