@@ -58,6 +58,7 @@ def test_with_no_model_the_answer_is_the_papers_own_words(samples):
         ("Who first saw the moss shine?", "answered"),
         ("Does moss without LMX-2 glow?", "answered"),
         ("What did Sample et al. (2021) find?", "answered"),
+        ("By how much does salt cut the glow of lantern moss in Peru?", "not_found"),
         ("What is the capital of Peru?", "not_found"),
         ("Does ibuprofen reduce the glow of fireflies?", "not_found"),
         ("What did Vandermeer et al. (2019) find about salt and lantern moss?", "not_in_corpus"),

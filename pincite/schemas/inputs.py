@@ -37,6 +37,6 @@ class QuestionRecord(BaseModel):
 
     question: str = Field(min_length=1, validation_alias=AliasChoices(*QUESTION_COLUMNS["question"]))
     papers: list[str] | str = Field(min_length=1, validation_alias=AliasChoices(*QUESTION_COLUMNS["papers"]))
-    pages: list[str] | str = Field([], validation_alias=AliasChoices(*QUESTION_COLUMNS["pages"]))
+    pages: list[str] | str | None = Field(None, validation_alias=AliasChoices(*QUESTION_COLUMNS["pages"]))
     choices: list[str] | dict[str, str] = []
     answer: str = ""

@@ -64,7 +64,7 @@ def read_questions(path: Path) -> list[Asked]:
                 raise ValueError(record)
             if len(record.question) > MAX_QUERY_CHARACTERS:
                 raise ValueError(f"the question has over {MAX_QUERY_CHARACTERS:,} characters")
-            papers, pages = _listed(record.papers), _pages(_listed(record.pages))
+            papers, pages = _listed(record.papers), _pages(_listed(record.pages or []))
             asked.append(Asked(line, record.question, papers, pages, *_choices(record)))
         except ValueError as error:
             raise PinciteError(f"{path}, line {line}: {error}.") from None

@@ -78,7 +78,12 @@ def gather_evidence(scope: Scope, question: str) -> Evidence:
         names_unknown=any(not any(map(corpus.searcher.indexes.holders, term.tokens)) for term in names),
     )
     quoted = [one for one in sentences[:_SENTENCES_QUOTED] if one["score"] >= sentences[0]["score"] - _NEARLY_AS_GOOD]
-    return Evidence(strength(signals) >= 0, quoted, list(telling), [term.word for term in lacking[:5]], signals)
+    # A claim may be borne out under a synonym. A question about something that the paper never names is not answered.
+    is_about_another = question.rstrip().endswith("?") and not all(
+        corpus.searcher.indexes.by_keyword(term.word, 1, [best["paper_id"]]) for term in names
+    )
+    is_enough = strength(signals) >= 0 and not is_about_another
+    return Evidence(is_enough, quoted, list(telling), [term.word for term in lacking[:5]], signals)
 
 
 def strength(signals: Signals) -> float:
