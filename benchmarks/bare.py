@@ -1,6 +1,5 @@
 """bm25s and LanceDB alone, on a snapshot's own chunks and vectors: `python benchmarks/bare.py SNAPSHOT FOLDER`."""
 
-import math
 import sys
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import lancedb
 import Stemmer
 from lancedb.index import IvfSq
 
-from pincite.warehouse.snapshots import EXACT_SEARCH_ROWS, VECTOR_TABLE, Snapshot
+from pincite.warehouse.snapshots import EXACT_SEARCH_ROWS, VECTOR_TABLE, Snapshot, vector_partitions
 
 
 def tokenize(texts: list[str]) -> bm25s.tokenization.Tokenized:
@@ -26,7 +25,7 @@ def main(snapshot: Snapshot, folder: Path) -> None:
     rows = lancedb.connect(snapshot.vectors).open_table(VECTOR_TABLE).search().limit(None).to_batches()
     table = lancedb.connect(folder / "vectors").create_table(VECTOR_TABLE, rows)
     if len(texts) > EXACT_SEARCH_ROWS:
-        partitions = round(math.sqrt(len(texts)) / 2)
+        partitions = vector_partitions(len(texts))
         table.create_index("vector", config=IvfSq("cosine", partitions, max_iterations=10, sample_rate=64))
 
 

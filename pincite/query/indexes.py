@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from pincite.models.encoder import Vectors
 from pincite.query.ranking import Scores
 from pincite.text.tokens import query_weights
-from pincite.warehouse.snapshots import EXACT_SEARCH_ROWS, VECTOR_TABLE, Snapshot
+from pincite.warehouse.snapshots import EXACT_SEARCH_ROWS, VECTOR_TABLE, Snapshot, vector_partitions
 
-_PROBES = 32
+_PROBED = 0.5  # of the partitions; with fewer, recall@10 nears 0.95 on vectors that cluster poorly
+_FEWEST_PROBES = 32
 _SHORTLIST = 3  # times the depth
 
 
@@ -122,7 +123,7 @@ class Indexes:
 
 def probes(rows: int, within: int) -> int:
     """How many partitions to search. The fewer rows pass a filter, the further afield the nearest of them lie."""
-    return math.ceil(_PROBES * math.sqrt(rows / within))
+    return max(_FEWEST_PROBES, math.ceil(_PROBED * vector_partitions(rows) * math.sqrt(rows / within)))
 
 
 def _best_within(

@@ -1,6 +1,7 @@
 """Snapshots: immutable folders of parts, and the pointer that says which one is current."""
 
 import json
+import math
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -79,6 +80,10 @@ class Snapshot:
             "lock_configuration": True,
         }
         return duckdb.connect(self.database, read_only=True, config=config)
+
+
+def vector_partitions(rows: int) -> int:
+    return round(math.sqrt(rows) / 2)
 
 
 def current(folder: CorpusFolder) -> Snapshot | None:

@@ -1,12 +1,11 @@
 """Writing the LanceDB table, with an approximate index once exact search would be the slower."""
 
-import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
 
-from pincite.warehouse.snapshots import EXACT_SEARCH_ROWS, VECTOR_TABLE
+from pincite.warehouse.snapshots import EXACT_SEARCH_ROWS, VECTOR_TABLE, vector_partitions
 
 _BATCH_ROWS = 5000
 
@@ -24,7 +23,7 @@ def write_vectors(path: Path, batches: Iterable[pa.RecordBatch], dimensions: int
     reader = pa.RecordBatchReader.from_batches(vector_schema(dimensions), _joined(batches))
     table = lancedb.connect(path).create_table(VECTOR_TABLE, reader)
     if (rows := table.count_rows()) > EXACT_SEARCH_ROWS:
-        index = IvfSq("cosine", num_partitions=round(math.sqrt(rows) / 2), max_iterations=10, sample_rate=64)
+        index = IvfSq("cosine", num_partitions=vector_partitions(rows), max_iterations=10, sample_rate=64)
         table.create_index("vector", config=index)
         table.create_index("paper_id", config=BTree())
 
