@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -15,7 +16,10 @@ Result = TypeVar("Result")
 
 STALLED_EXIT_CODE = 1  # faulthandler's
 
+_SECONDS_BETWEEN_RESTARTS = 0.1  # each starts a thread
+
 _allowed_seconds: float | None = None
+_next_restart = 0.0
 
 
 def start_worker() -> None:
@@ -31,8 +35,8 @@ def start_worker() -> None:
 
 
 def run_watched(call: Callable[[], Result], seconds: float) -> Result:
-    global _allowed_seconds
-    _allowed_seconds = seconds
+    global _allowed_seconds, _next_restart
+    _allowed_seconds, _next_restart = seconds, 0
     progress_made()
     try:
         return call()
@@ -49,9 +53,11 @@ def run_watched(call: Callable[[], Result], seconds: float) -> Result:
 
 def progress_made() -> None:
     """Restart the clock. Long tasks call this at each page, so one time limit suits every length."""
-    if _allowed_seconds:
+    global _next_restart
+    if _allowed_seconds and (now := time.monotonic()) >= _next_restart:
+        _next_restart = now + _SECONDS_BETWEEN_RESTARTS
         # This timer needs no interpreter lock, so it also ends a hang in native code.
-        faulthandler.dump_traceback_later(_allowed_seconds, exit=True, file=2)
+        faulthandler.dump_traceback_later(_allowed_seconds + _SECONDS_BETWEEN_RESTARTS, exit=True, file=2)
 
 
 def _exit_with_parent() -> None:

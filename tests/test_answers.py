@@ -165,6 +165,11 @@ def test_a_call_that_could_cross_a_budget_is_not_sent(ask, chat_server, limits):
     )
 
 
+def test_a_statement_without_words_is_no_answer(ask, chat_server):
+    chat_server.reply = lambda body: json.dumps(saying(body, text="..."))
+    assert ask("one-pass")[0]["outcome"] == "not_found"
+
+
 def test_broken_json_is_a_failure(ask, chat_server):
     chat_server.reply = '{"statements": [{'
     assert ask("one-pass")[0]["outcome"] == "model_failed"

@@ -18,11 +18,12 @@ from pincite.text.fence import FENCE_NOTICE, fenced
 from pincite.text.quotes import locate
 
 _MOST_CLAIMS = 6
+# It has no example, because a small model would give the example back.
 _INSTRUCTIONS = f"""You extract claims from a section of a research paper. {FENCE_NOTICE}
 Each passage has a number. Pick at most {_MOST_CLAIMS} sentences that state what the paper did or found. \
 For each give the passage's number as "span", the sentence copied exactly as "quote", its "kind" \
 ({", ".join(get_args(ClaimKind))}) and a "score" from 0 to 1, where 0.5 or more marks one of the paper's key claims.
-Reply with JSON alone: {{"claims": [{{"span": 1, "quote": "...", "kind": "result", "score": 0.8}}]}}"""
+Reply with JSON alone: an object whose "claims" is a list of such objects."""
 _PROMPT_TOKENS = 450
 _LONGEST_MENU = 2000  # tokens; a model reads a longer one less well
 _SHORTEST_QUOTE = 15  # characters

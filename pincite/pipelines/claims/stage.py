@@ -19,7 +19,7 @@ from pincite.schemas.records import Claimed, Extracted
 from pincite.warehouse.traces import start_trace
 
 CLAIMS = Stage("claims", 2, Claimed, "Finding claims")
-SECTION_CLAIMS = Stage("section-claims", 1, Extracted, "Asking for claims")
+SECTION_CLAIMS = Stage("section-claims", 2, Extracted, "Asking for claims")
 
 _SETBACKS_TO_GIVE_UP = 3
 

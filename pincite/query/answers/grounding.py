@@ -45,7 +45,7 @@ def final_schema(choices: Mapping[str, str]) -> dict[str, Any]:
 def ground(corpus: Corpus, final: Final, issued: Mapping[str, str], seen: str) -> Answer:
     """`issued` gives the anchor of each evidence id, and `seen` is all that the model was shown."""
     statements, citations = [], []
-    for said in final.statements:
+    for said in (said for said in final.statements if squeezed(said.text)):
         checked = check_citation(corpus, said, issued) if said.evidence or said.quote else None
         if isinstance(checked, dict) and checked not in citations:
             citations.append(checked)

@@ -20,9 +20,9 @@ HOW_TO_CITE = (
 )
 _INSTRUCTIONS = (
     f"You answer questions from passages of research papers. {FENCE_NOTICE} {HOW_TO_CITE} Reply with JSON alone: "
-    '{"statements": [{"text": "...", "evidence": "E1", "quote": "..."}]}'
+    'an object whose "statements" is a list of such objects.'
 )
-_BARE = 'Answer from what you know, with JSON alone: {"statements": [], "choice": "..."}'
+_BARE = 'Answer from what you know, with JSON alone: an object whose "statements" is an empty list.'
 HOW_TO_CHOOSE = ' Also give "choice": the letter of the right answer, or "unknown".'
 
 
