@@ -29,6 +29,7 @@ def chunk_document(spans: list[Span], earlier_versions: list[str], model: Path, 
     tokenizer = _tokenizer(model)
     already_indexed = shingles(earlier_versions)
 
+    @cache
     def shortened(context: str) -> str:
         offsets = tokenizer.encode(context, add_special_tokens=False).offsets
         return context[: offsets[window // 3][0]].rstrip() if len(offsets) > window // 3 else context
@@ -42,7 +43,8 @@ def chunk_document(spans: list[Span], earlier_versions: list[str], model: Path, 
         def fullness(start: int, end: int, text: str = text, contexts: tuple[str, str] = contexts) -> float:
             if end - start > window * _LONGEST_TOKEN:
                 return 2
-            return len(tokenizer.encode(prefix + indexed_text(contexts[start > 0], text[start:end]))) / window
+            (encoded,) = tokenizer.encode_batch_fast([prefix + indexed_text(contexts[start > 0], text[start:end])])
+            return len(encoded) / window
 
         for start, end in split_to_fit(text, fullness, by_line=spans[ordinal]["kind"] == "table"):
             context, passage = contexts[start > 0], text[start:end]

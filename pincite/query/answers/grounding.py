@@ -1,7 +1,7 @@
 """From what a model says to what the user is shown. The model gives ids; code checks them and builds citations."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -33,8 +33,10 @@ class Final(BaseModel):
     choice: str | None = None
 
 
-def final_schema(choices: Mapping[str, str]) -> dict[str, Any]:
-    said = {name: {"type": "string"} for name in Said.model_fields}
+def final_schema(choices: Mapping[str, str], evidence_ids: Collection[str] = ()) -> dict[str, Any]:
+    said: dict[str, object] = {name: {"type": "string"} for name in Said.model_fields}
+    if evidence_ids:
+        said["evidence"] = {"type": "string", "enum": [*evidence_ids, ""]}
     item = {"type": "object", "properties": said, "required": list(said), "additionalProperties": False}
     fields: dict[str, object] = {"statements": {"type": "array", "items": item, "maxItems": _MOST_STATEMENTS}}
     if choices:

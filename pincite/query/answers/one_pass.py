@@ -47,7 +47,7 @@ def _messages(run: Run, instructions: str, passages: str) -> list[Message]:
 
 
 def _final(run: Run, messages: list[Message]) -> Final:
-    content = without_code_fence(run.complete(messages, final_schema(run.choices)).content or "")
+    content = without_code_fence(run.complete(messages, final_schema(run.choices, run.evidence)).content or "")
     try:
         return Final.model_validate_json(content)
     except ValidationError:
