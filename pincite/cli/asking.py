@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import pincite
+from pincite.cli.batch import print_for_each
 from pincite.cli.options import CorpusOption, JsonOption, PaperOption, TagFilter, YearOption, parse_years
 from pincite.cli.output import note, print_json, print_passage, say
 from pincite.errors import PinciteError
-from pincite.schemas.inputs import QueryRecord
 from pincite.schemas.settings import Source
 from pincite.sources.edit import add_sources
-from pincite.sources.jsonl import read_all
 from pincite.warehouse.folder import CorpusFolder
 
 if TYPE_CHECKING:
@@ -42,11 +41,7 @@ def ask(
     with pincite.open(corpus) as opened:
         put = partial(opened.ask, mode=mode, year=parse_years(year), tags=tag or [])
         if queries:
-            for number, record in read_all(queries, QueryRecord):
-                try:
-                    print_json({"_id": record.id, **put(record.text, paper=record.paper or paper)})
-                except PinciteError as error:
-                    raise PinciteError(f"{queries}, line {number}: {error}") from None
+            print_for_each(queries, lambda record: put(record.text, paper=record.paper or paper))
             return
         answer = put(question or "", paper=paper)
     if as_json:

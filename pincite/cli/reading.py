@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import pincite
+from pincite.cli.batch import print_for_each
 from pincite.cli.options import CorpusOption, CountOption, JsonOption, PaperOption, TagFilter, YearOption, parse_years
 from pincite.cli.output import note, print_json, print_passage, print_rows, print_status, say, span_label, title_of
 from pincite.errors import PinciteError
-from pincite.schemas.inputs import QueryRecord
-from pincite.sources.jsonl import read_all
 from pincite.text.anchors import parse_anchor
 
 if TYPE_CHECKING:
@@ -48,12 +47,7 @@ def search(
             note(f"{counts['vectors']:,} of {counts['chunks']:,} passages are embedded; the rest match by keyword.")
         find = partial(opened.search, k=k, mode=mode, year=years, tags=tag or [], rerank=rerank, for_model=for_model)
         if queries:
-            for number, record in read_all(queries, QueryRecord):
-                try:
-                    hits = find(record.text, paper=record.paper or paper)
-                except PinciteError as error:
-                    raise PinciteError(f"{queries}, line {number}: {error}") from None
-                print_json({"_id": record.id, "hits": hits})
+            print_for_each(queries, lambda record: {"hits": find(record.text, paper=record.paper or paper)})
             return
         hits = find(query or "", paper=paper)
     if as_json:

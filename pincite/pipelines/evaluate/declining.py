@@ -5,14 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from pincite.errors import PinciteError
 from pincite.files import SCRATCH_PREFIX
 from pincite.pipelines.evaluate.results import Measured
 from pincite.pipelines.evaluate.retrieval import Question
 from pincite.pipelines.evaluate.statistics import mean
+from pincite.pipelines.evaluate.unlabelled import resolves
 from pincite.pipelines.progress import Meter
 from pincite.pipelines.publish.subset import write_subset
-from pincite.query.answers.answer import Citation
 from pincite.query.corpus import Corpus
 from pincite.query.sql import fetch
 from pincite.warehouse.snapshots import Snapshot
@@ -43,7 +42,7 @@ def measure_declining(questions: Sequence[Question], corpus: Corpus) -> Measured
         ],
         ("source removed", "declined"): [answer["outcome"] != "answered" for answer in removed.values()],
         ("both", "citations that resolve"): [
-            _resolves(corpus, citation)
+            resolves(corpus, citation["anchor"], citation["text"])
             for answer in (*present.values(), *removed.values())
             for citation in answer["citations"]
         ],
@@ -78,10 +77,3 @@ def _batches(questions: Sequence[Question], sources: dict[str, set[str]], papers
         batches[-1].append(question)
         gone |= sources[question.id]
     return batches
-
-
-def _resolves(corpus: Corpus, citation: Citation) -> bool:
-    try:
-        return corpus.passage(citation["anchor"])["text"] == citation["text"]
-    except PinciteError:
-        return False

@@ -47,11 +47,11 @@ def _anchors(corpus: Corpus) -> Measured:
             passages = corpus.passages([chunk["anchor"] for chunk in chunks])
             resolved += sum(passage["text"] == chunk["text"] for passage, chunk in zip(passages, chunks, strict=True))
         except PinciteError:
-            resolved += sum(_resolves(corpus, **chunk) for chunk in chunks)
+            resolved += sum(resolves(corpus, **chunk) for chunk in chunks)
     return Measured([share("corpus", "anchors that resolve", resolved, total)] if total else [])
 
 
-def _resolves(corpus: Corpus, anchor: str, text: str) -> bool:
+def resolves(corpus: Corpus, anchor: str, text: str) -> bool:
     try:
         return corpus.passage(anchor)["text"] == text
     except PinciteError:

@@ -6,13 +6,13 @@ from pydantic import ValidationError
 
 from pincite.errors import DocumentError
 from pincite.models.chat import Message, without_code_fence
+from pincite.query.answers.evidence import PASSAGES
 from pincite.query.answers.grounding import Final, final_schema
 from pincite.query.answers.run import Run
 from pincite.query.tools.registry import cut_to
 from pincite.query.tools.results import Item, Result, render
 from pincite.text.fence import FENCE_NOTICE
 
-PASSAGES = 5
 HOW_TO_CITE = (
     'Answer in a few short statements. For each give its "text", the id of the passage that shows it as "evidence" '
     '(such as E1), and the words that show it, copied exactly, as "quote". Leave those two empty for what you know '
